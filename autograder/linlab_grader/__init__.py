@@ -1,0 +1,1 @@
+"""What only an instructor needs: release, intake, sandbox, gradebook and reports."""
