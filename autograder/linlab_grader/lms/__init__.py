@@ -1,0 +1,1 @@
+"""Moodle and Canvas: rosters in, files to upload out, and lateness."""

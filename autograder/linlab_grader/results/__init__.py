@@ -1,0 +1,1 @@
+"""What a run leaves in results/ASSIGNMENT: grades.csv, feedback pages and the class report."""
