@@ -1,0 +1,123 @@
+"""How a check asks for a student's answers: by name, getting only plain data back."""
+
+import contextlib
+import copy
+import dis
+import traceback
+import types
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, Protocol
+
+from linlab.checking.barring import BarredCall, call_watched
+from linlab.checking.plain import NotPlain, is_plain, to_plain
+
+MAX_EXPLANATION = 400
+
+
+class Reply(NamedTuple):
+    """One of:
+
+    value     `data` is the answer, as `to_plain` gives it
+    blank     nothing was attempted
+    missing   the name is not defined
+    unusable  `data` describes what was there, as in "a function"
+    failed    `data` explains the error
+    barred    `data` names the barred function or package that ran
+    """
+
+    kind: str
+    data: Any = None
+
+    @classmethod
+    def parse(cls, untrusted: object) -> "Reply":
+        match untrusted:
+            case ["value", data] if is_plain(data):
+                return cls("value", data)
+            case [("blank" | "missing") as kind, None]:
+                return cls(kind)
+            case [("unusable" | "failed" | "barred") as kind, str(text)]:
+                return cls(kind, text[:MAX_EXPLANATION])
+        return cls("failed", "the notebook's reply could not be read")
+
+
+class Answers(Protocol):
+    def value(self, name: str) -> Reply:
+        """What the student has assigned to `name`."""
+
+    def call(self, name: str, inputs: list[tuple], barred: tuple[str, ...]) -> list[Reply]:
+        """What the student's function returns for each tuple of arguments."""
+
+
+class Namespace:
+    """The answers among the variables of this process."""
+
+    def __init__(self, variables: Mapping[str, Any]) -> None:
+        self._variables = variables
+
+    def value(self, name: str) -> Reply:
+        if name not in self._variables:
+            return Reply("missing")
+        value = self._variables[name]
+        if value is None or value is ...:
+            return Reply("blank")
+        with _quietly():
+            return _attempt(lambda: value)
+
+    def call(self, name: str, inputs: list[tuple], barred: tuple[str, ...]) -> list[Reply]:
+        if name not in self._variables:
+            return [Reply("missing")] * len(inputs)
+        function = self._variables[name]
+        if function is ... or _has_empty_body(function):
+            return [Reply("blank")] * len(inputs)
+        if not callable(function):
+            return [Reply("unusable", "a value, not a function")] * len(inputs)
+
+        def reply(arguments: tuple) -> Reply:
+            return _attempt(lambda: call_watched(function, copy.deepcopy(arguments), barred))
+
+        with _quietly():
+            return [reply(arguments) for arguments in inputs]
+
+
+def _attempt(compute: Callable[[], object]) -> Reply:
+    try:
+        return Reply("value", to_plain(compute()))
+    except BarredCall as barred:
+        return Reply("barred", str(barred))
+    except NotPlain as description:
+        return Reply("unusable", str(description))
+    except NotImplementedError:
+        return Reply("blank")
+    except (Exception, SystemExit) as error:
+        explanation = traceback.format_exception_only(error)[-1].strip()
+        return Reply("failed", explanation[:MAX_EXPLANATION])
+
+
+def _has_empty_body(function: object) -> bool:
+    if not isinstance(function, types.FunctionType):
+        return False
+    return all(
+        step.opname in ("RESUME", "NOP", "RETURN_VALUE")
+        or (step.opname in ("LOAD_CONST", "RETURN_CONST") and step.argval in (None, ...))
+        for step in dis.get_instructions(function)
+    )
+
+
+class _Discard:
+    def write(self, text: str) -> int:
+        return len(text)
+
+    def flush(self) -> None:
+        pass
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """nbgrader gives 0 to a test cell that writes to stderr, as a harmless warning does."""
+    with (
+        contextlib.redirect_stdout(_Discard()),
+        contextlib.redirect_stderr(_Discard()),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        yield

@@ -1,0 +1,70 @@
+"""An exercise whose answer is a value, worked out from the student's own data with any tool."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from linlab.checking.answers import Answers
+from linlab.checking.compare import Tolerance, WrongForm, agrees, right_parts
+from linlab.checking.data import Data
+from linlab.checking.exercise import Exercise, Mistake
+from linlab.checking.markup import code
+from linlab.checking.verdict import Status, Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analyse(Exercise):
+    expected: Callable[[Data], Any]
+    mistakes: Sequence[Mistake] = ()
+    digits: int = 4  # significant digits to which the answer may be rounded
+    decimals: int | None = None  # in place of `digits`
+    choices: Sequence[str] = ()
+
+    kind = "analyse"
+
+    @property
+    def tolerance(self) -> Tolerance:
+        return Tolerance(1e-7, 0.0, self.digits, self.decimals, tuple(self.choices))
+
+    def judge(self, answers: Answers, data: Data, seed: str) -> Verdict:
+        reply = answers.value(self.id)
+        if reply.kind != "value":
+            return self._no_value(reply)
+        expected = self.expected(data)
+        try:
+            parts = right_parts(reply.data, expected, self.tolerance)
+        except WrongForm as wrong:
+            mistake = self._mistake(reply.data, data)
+            return mistake.verdict() if mistake else Verdict(Status.WRONG_FORM, message=str(wrong))
+        if all(parts):
+            return Verdict(Status.RIGHT, 1.0)
+        credit = sum(parts) / len(parts)
+        if mistake := self._mistake(reply.data, data):
+            return mistake.verdict(credit)
+        status = Status.PARTLY_RIGHT if credit else Status.WRONG
+        return Verdict(status, credit, self._unexplained(reply.data, expected, parts))
+
+    def known_mistakes(self, data: Data) -> dict[str, Any]:
+        return {mistake.name: mistake.result(data) for mistake in self.mistakes}
+
+    def _mistake(self, answer: Any, data: Data) -> Mistake | None:
+        for mistake in self.mistakes:
+            result = mistake.result(data)
+            if result is not None and agrees(answer, result, self.tolerance):
+                return mistake
+        return None
+
+    def _unexplained(self, answer: Any, expected: Any, parts: list[bool]) -> str:
+        if agrees(answer, expected, self.tolerance.one_digit_fewer()):
+            kept = f"{self.digits} significant digits"
+            if self.decimals is not None:
+                kept = f"{self.decimals} decimals"
+            return f"Close, but not right to {kept}. Round only at the end, or not at all."
+        if not any(parts):
+            return "That is not what your data gives."
+        if isinstance(expected, dict):
+            labels = [code(str(key)) for key in expected]
+        else:
+            labels = [f"value {place + 1}" for place in range(len(parts))]
+        wrong = [label for label, right in zip(labels, parts, strict=True) if not right]
+        return f"Look again at {' and '.join(wrong)}. The rest is right."

@@ -1,0 +1,161 @@
+"""An exercise whose answer is a function, judged by calling it on drawn inputs."""
+
+import inspect
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from linlab.checking.answers import Answers, Reply
+from linlab.checking.barring import ONE_CALL_FITS
+from linlab.checking.compare import Tolerance, WrongForm, agrees, right_parts
+from linlab.checking.data import Data, seeded
+from linlab.checking.exercise import Exercise, Mistake
+from linlab.checking.markup import code, inline
+from linlab.checking.plain import to_plain
+from linlab.checking.verdict import Status, Verdict
+
+Draw = Callable[[np.random.RandomState], tuple]
+
+ORDINARY_DRAWS = 5
+CREDIT_WITHOUT_EDGES = 0.5
+_SHOWN_CHARACTERS = 1500
+
+
+class _Trial(NamedTuple):
+    edge: str  # empty for an ordinary draw
+    arguments: tuple
+    expected: Any
+    reply: Reply
+
+
+@dataclass(frozen=True, kw_only=True)
+class Implement(Exercise):
+    draw: Draw
+    expected: Callable[..., Any]
+    edges: Mapping[str, Draw] = field(default_factory=dict)  # each key completes "fails when ..."
+    mistakes: Sequence[Mistake] = ()
+    barred: Sequence[str] = ()  # besides the one-call fits
+    allowed: Sequence[str] = ()  # one-call fits that may be used here
+    rtol: float = 1e-6
+    atol: float = 1e-8  # 0 for a p-value, whose tiny values matter
+
+    kind = "implement"
+
+    @property
+    def all_barred(self) -> tuple[str, ...]:
+        return tuple(name for name in (*ONE_CALL_FITS, *self.barred) if name not in self.allowed)
+
+    @property
+    def tolerance(self) -> Tolerance:
+        return Tolerance(self.rtol, self.atol)
+
+    def judge(self, answers: Answers, data: Data, seed: str) -> Verdict:
+        rng = seeded(seed, self.id)
+        draws = [("", self.draw)] * ORDINARY_DRAWS + list(self.edges.items())
+        inputs = [draw(rng) for _, draw in draws]
+        replies = answers.call(self.id, inputs, self.all_barred)
+        for reply in replies:
+            if reply.kind == "barred":
+                return self._no_value(reply)
+        if replies[0].kind in ("blank", "missing"):
+            return self._no_value(replies[0])
+
+        trials = [
+            _Trial(edge, arguments, self.expected(*arguments), reply)
+            for (edge, _), arguments, reply in zip(draws, inputs, replies, strict=True)
+        ]
+        failed = [trial for trial in trials if not self._gives(trial.reply, trial.expected)]
+        if not failed:
+            return Verdict(Status.RIGHT, 1.0)
+        if failed[0].edge:
+            return self._fails_on_edges(failed)
+        smallest = min((trial for trial in failed if not trial.edge), key=_size)
+        if mistake := self._mistake(trials[:ORDINARY_DRAWS]):
+            return mistake.verdict(detail=self._example(smallest))
+        return self._unexplained(smallest)
+
+    def known_mistakes(self, data: Data) -> dict[str, Any]:
+        return {mistake.name: mistake.result for mistake in self.mistakes}
+
+    def _gives(self, reply: Reply, result: Any) -> bool:
+        return reply.kind == "value" and agrees(reply.data, result, self.tolerance)
+
+    def _mistake(self, trials: list[_Trial]) -> Mistake | None:
+        def explains(mistake: Mistake, trial: _Trial) -> bool:
+            result = mistake.result(*trial.arguments)
+            return result is not None and self._gives(trial.reply, result)
+
+        # A mistaken formula may well take the root of a negative number.
+        with warnings.catch_warnings(action="ignore"):
+            for mistake in self.mistakes:
+                if all(explains(mistake, trial) for trial in trials):
+                    return mistake
+        return None
+
+    def _fails_on_edges(self, failed: list[_Trial]) -> Verdict:
+        detail = self._example(failed[0])
+        if mistake := self._mistake(failed[:1]):
+            return mistake.verdict(CREDIT_WITHOUT_EDGES, detail)
+        message = f"It works on ordinary inputs, but fails when {inline(failed[0].edge)}."
+        if failed[0].reply.kind == "failed":
+            message += f" It stopped: {code(failed[0].reply.data)}"
+        return Verdict(Status.PARTLY_RIGHT, CREDIT_WITHOUT_EDGES, message, detail)
+
+    def _unexplained(self, trial: _Trial) -> Verdict:
+        detail = self._example(trial)
+        if trial.reply.kind != "value":
+            return self._no_value(trial.reply, detail)
+        if trial.reply.data is None:
+            message = f"{code(self.id)} returns nothing. End it with {code('return')}."
+            return Verdict(Status.WRONG_FORM, message=message)
+        try:
+            right_parts(trial.reply.data, trial.expected, self.tolerance)
+        except WrongForm as wrong:
+            return Verdict(Status.WRONG_FORM, message=str(wrong), detail=detail)
+        message = "It gives another result than it should. Try it on this input."
+        if agrees(trial.reply.data, trial.expected, Tolerance(1e-3, 5e-5)):
+            message = "Close, but not exact. If you round the result, don't."
+        return Verdict(Status.WRONG, message=message, detail=detail)
+
+    def _example(self, trial: _Trial) -> str:
+        """The failing call, as code to paste."""
+        names = list(inspect.signature(self.expected).parameters)[: len(trial.arguments)]
+        lines = [
+            f"{name} = {_literal(value)}"
+            for name, value in zip(names, trial.arguments, strict=True)
+        ]
+        lines.append(f"{self.id}({', '.join(names)})")
+        if trial.reply.kind == "value":
+            lines.append(f"# gives      {_brief(trial.reply.data)}")
+            lines.append(f"# should be  {_brief(to_plain(trial.expected))}")
+        text = "\n".join(
+            line if len(line) <= _SHOWN_CHARACTERS else f"{line[:_SHOWN_CHARACTERS]} …"
+            for line in lines
+        )
+        return f'<pre style="white-space:pre-wrap;margin:.5em 0 0">{escape(text)}</pre>'
+
+
+def _size(trial: _Trial) -> int:
+    return sum(np.size(argument) for argument in trial.arguments if hasattr(argument, "shape"))
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, pd.DataFrame):
+        return f"pd.DataFrame({value.to_dict('list')})"
+    if isinstance(value, np.ndarray | pd.Series):
+        return f"np.array({value.tolist()})"
+    return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def _brief(data: Any, most: int = 8) -> str:
+    if isinstance(data, dict):
+        data = data["values"]
+    if isinstance(data, list):
+        items = [_brief(item, most // 2 + 1) for item in data[:most]]
+        return f"[{', '.join(items + ['…'] * (len(data) > most))}]"
+    return f"{data:.7g}" if isinstance(data, float) else repr(data)[:60]

@@ -1,0 +1,88 @@
+"""Reduce a student's value to plain JSON data, so that none of their code runs in a comparison.
+
+Arrays, tuples and sets become lists. A dict or a Series becomes `{"keys": [...], "values": [...]}`.
+"""
+
+import itertools
+import numbers
+from collections.abc import Collection, Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MAX_ITEMS = 50_000
+MAX_DEPTH = 8
+MAX_CHARACTERS = 100_000
+_TOO_MANY = f"a collection of more than {MAX_ITEMS:,} items"
+
+
+class NotPlain(Exception):
+    """The value cannot be an answer. The message describes it, as in "a function"."""
+
+
+def to_plain(value: object) -> Any:
+    return _convert(value, 0, itertools.count())
+
+
+def _convert(value: Any, depth: int, counter: Iterator[int]) -> Any:
+    if next(counter) > MAX_ITEMS:
+        raise NotPlain(_TOO_MANY)
+    if depth > MAX_DEPTH:
+        raise NotPlain(f"a collection nested more than {MAX_DEPTH} deep")
+    if value is None or value is ...:
+        return None
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, str):
+        if len(value) > MAX_CHARACTERS:
+            raise NotPlain(f"a text of more than {MAX_CHARACTERS:,} characters")
+        return str(value)
+    if isinstance(value, numbers.Number | Decimal):
+        return _number(value)
+    if isinstance(value, Mapping | pd.Series):
+        keys = [str(key) for key in itertools.islice(value.keys(), MAX_ITEMS + 1)]
+        values = value.values() if isinstance(value, Mapping) else value.to_numpy()
+        return {"keys": keys, "values": _convert(values, depth + 1, counter)}
+    if isinstance(value, np.ndarray | pd.DataFrame):
+        array = np.asarray(value)
+        if array.size > MAX_ITEMS:
+            raise NotPlain(_TOO_MANY)
+        if array.dtype in (np.float64, np.int64) and depth + array.ndim <= MAX_DEPTH:
+            return array.tolist()
+        return _convert(array.tolist(), depth, counter)
+    if isinstance(value, Collection) and not isinstance(value, bytes):
+        return [_convert(item, depth + 1, counter) for item in value]
+    if callable(value):
+        raise NotPlain("a function, not its result")
+    raise NotPlain(f"an object of type {type(value).__name__[:60]}")
+
+
+def _number(value: Any) -> int | float:
+    try:
+        number = complex(value)
+    except OverflowError:
+        raise NotPlain("a number too large for a float") from None
+    if number.imag:
+        raise NotPlain("a complex number")
+    return int(value) if isinstance(value, numbers.Integral) else number.real
+
+
+def is_plain(data: Any, depth: int = 0) -> bool:
+    """Whether untrusted JSON data has a form that `to_plain` gives."""
+    if depth > MAX_DEPTH:
+        return False
+    match data:
+        case None | bool() | float():
+            return True
+        case int():
+            return data.bit_length() <= 1023
+        case str():
+            return len(data) <= MAX_CHARACTERS
+        case list():
+            return len(data) <= MAX_ITEMS and all(is_plain(item, depth + 1) for item in data)
+        case {"keys": list(keys), "values": list(values)}:
+            labelled = len(keys) == len(values) and all(isinstance(key, str) for key in keys)
+            return labelled and is_plain(values, depth + 1)
+    return False
