@@ -1,0 +1,117 @@
+"""A model's matrix, with what is needed to label results and to build rows for new data."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linlab.stats.inputs import DataError, Floats, listing, matrix, name_of, same_length, same_rows
+from linlab.stats.inputs import vector as as_vector
+
+INTERCEPT = "Intercept"
+
+
+@dataclass(frozen=True)
+class Term:
+    """Columns that enter and leave a model together, such as a factor's indicators."""
+
+    name: str
+    source: str  # as written in a formula
+    variables: frozenset[str]
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows of a design matrix. `index` is None when they came from arrays."""
+
+    x: Floats
+    offset: Floats | float = 0.0
+    index: pd.Index | None = None
+
+
+@dataclass(frozen=True)
+class Design:
+    rows: Rows
+    y: Floats
+    response: str
+    intercept: bool
+    terms: tuple[Term, ...]
+    encode: Callable[[Any, "Design"], Rows]
+    offsets: tuple[str, ...] = ()
+    dropped: int = 0
+    event: str | None = None  # the level that a qualitative response counts as 1
+
+    @property
+    def names(self) -> list[str]:
+        return [INTERCEPT] * self.intercept + [c for term in self.terms for c in term.columns]
+
+    @property
+    def formula(self) -> str:
+        parts = ["0"] * (not self.intercept) + [term.source for term in self.terms]
+        return f"{self.response} ~ {' + '.join([*(parts or ['1']), *self.offsets])}"
+
+    def positions(self, terms: Iterable[Term]) -> list[int]:
+        """The columns of the intercept and of these terms."""
+        wanted = {term.name for term in terms}
+        found, start = [0] * self.intercept, int(self.intercept)
+        for term in self.terms:
+            if term.name in wanted:
+                found += range(start, start + len(term.columns))
+            start += len(term.columns)
+        return found
+
+    def keeping(self, names: Iterable[str]) -> "Design":
+        wanted, known = set(names), [term.name for term in self.terms]
+        if unknown := wanted.difference(known):
+            raise DataError(f"No term {listing(unknown)}. The terms are {listing(known, 30)}.")
+        terms = tuple(term for term in self.terms if term.name in wanted)
+        rows = replace(self.rows, x=self.rows.x[:, self.positions(terms)])
+        return replace(self, rows=rows, terms=terms)
+
+
+def _with_ones(x: Floats, intercept: bool) -> Floats:
+    """Always a copy, so that a fit does not change when the caller's array does."""
+    order: Any = "F" if x.flags.f_contiguous else "C"
+    full = np.empty((len(x), x.shape[1] + intercept), order=order)
+    full[:, int(intercept) :] = x
+    if intercept:
+        full[:, 0] = 1
+    return full
+
+
+def from_arrays(predictors: Any, response: Any, intercept: bool = True) -> Design:
+    if isinstance(predictors, str):
+        raise DataError("This takes arrays. For a formula, use lm(formula, data).")
+    (x, names), y = matrix(predictors), as_vector(response, "y")
+    same_length(X=x, y=y)
+    same_rows(predictors, response)
+    named = isinstance(predictors, pd.DataFrame | pd.Series)
+
+    def encode(new: Any, design: Design) -> Rows:
+        wanted = [term.name for term in design.terms]
+        if isinstance(new, pd.Series) and named and set(wanted) <= set(map(str, new.index)):
+            new = new.to_frame().T
+        if isinstance(new, Mapping):
+            new = pd.DataFrame({name: np.atleast_1d(value) for name, value in new.items()})
+        if isinstance(new, pd.DataFrame) and named:
+            new = new.rename(columns=str)
+            if absent := [name for name in wanted if name not in new]:
+                raise DataError(f"The new data has no column {listing(absent)}.")
+            new = new[wanted]
+        elif np.ndim(new) < 2:
+            new = np.reshape(new, (-1, 1) if len(wanted) == 1 else (1, -1))
+        values, _ = matrix(new, "new")
+        if values.shape[1] == len(names) != len(wanted):
+            values = values[:, [names.index(name) for name in wanted]]
+        if values.shape[1] != len(wanted):
+            raise DataError(
+                f"The model has {len(wanted)} predictors and the new data {values.shape[1]}."
+            )
+        return Rows(_with_ones(values, intercept))
+
+    terms = tuple(Term(name, name, frozenset([name]), (name,)) for name in names)
+    rows = Rows(_with_ones(x, intercept))
+    return Design(rows, y.copy(), name_of(response, "y"), bool(intercept), terms, encode)

@@ -1,0 +1,219 @@
+"""From a formula and a table to a design.
+
+formulaic parses. The matrix is filled here, because formulaic takes a millisecond or more for the
+smallest one, and a dragged demo or a graded worksheet builds hundreds.
+"""
+
+import itertools
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic import Formula
+from formulaic.errors import FormulaicError
+
+from linlab.stats.design import Design, Rows, Term
+from linlab.stats.inputs import (
+    DataError,
+    Floats,
+    Groups,
+    choice,
+    listing,
+    missing_error,
+    require_finite,
+)
+from linlab.stats.variables import Variable, no_column
+
+Written = tuple[str, bool]  # a variable's text, and whether it is Python code
+Coding = list[tuple[Written, int]]  # a term's variables, each with the first of its columns in use
+
+
+@lru_cache(maxsize=512)
+def _parse(formula: str, columns: tuple[str, ...]) -> tuple[Written, bool, list[list[Written]]]:
+    """The response, whether there is an intercept, and the terms, with interactions last."""
+    outside = re.sub(r"`[^`]*`|\{[^}]*\}", "_", formula)
+    while (shorter := re.sub(r"\([^()]*\)", "@", outside)) != outside:
+        outside = shorter
+    if re.search(r"\w@?\s*(\*\*|\^)", outside):
+        raise DataError(f"In {formula!r}, write a power inside I(), as in I(x**2).")
+    try:
+        context = {"__formulaic_variables_available__": columns}
+        parsed: Any = Formula(formula, _ordering="none", _context=context)
+    except (FormulaicError, SyntaxError) as error:
+        cause = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+        raise DataError(f"Cannot read the formula {formula!r}: {cause}") from None
+    sides = [getattr(parsed, side, ()) for side in ("lhs", "rhs")]
+    if any(isinstance(side, tuple) for side in sides) or [t.degree for t in sides[0]] != [1]:
+        raise DataError(f"A formula has one response, as in 'y ~ x + z'. This is {formula!r}.")
+    if any(len(t.factors) > max(t.degree, 1) for side in sides for t in side):
+        raise DataError(f"In {formula!r}, write arithmetic inside I(), as in I(2 * x).")
+    left, right = (
+        [[(f.expr, f.eval_method.value == "python") for f in t.factors] for t in side if t.degree]
+        for side in sides
+    )
+    if left[0] in right:
+        raise DataError(f"The response is on both sides of {formula!r}.")
+    return left[0][0], len(right) < len(sides[1]), sorted(right, key=len)
+
+
+def _table(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, pd.Series):
+        return pd.DataFrame([data.to_dict()], index=[data.name])
+    if not isinstance(data, Mapping):
+        raise DataError(f"The data must be a DataFrame or a dict, not {type(data).__name__}.")
+    lengths = {name: len(column) for name, column in data.items() if np.iterable(column)}
+    lengths = {name: n for name, n in lengths.items() if not isinstance(data[name], str)}
+    if len(set(lengths.values())) > 1:
+        raise DataError(f"Unequal numbers of rows: {lengths}.")
+    try:
+        return pd.DataFrame(dict(data), index=None if lengths else [0])
+    except (TypeError, ValueError) as error:
+        raise DataError(f"The data is not a table: {error}.") from None
+
+
+def _read(
+    data: pd.DataFrame, variables: Iterable[Variable], drop: bool, remedy: str
+) -> tuple[dict[str, Any], pd.Index]:
+    """The columns that these variables use, numbers as float arrays, on the complete rows."""
+    columns: dict[str, Any] = {}
+    gaps = {}
+    for name in dict.fromkeys(c for variable in variables for c in variable.inputs.values()):
+        if name not in data.columns:
+            raise no_column(name, data.columns)
+        column = data[name]
+        if column.ndim > 1:
+            raise DataError(f"The data has several columns named {name!r}.")
+        if column.dtype == object:
+            column = column.infer_objects()
+        if column.dtype.kind in "fiu":
+            column = np.asarray(column.to_numpy(), dtype=float)
+        absent = pd.isna(getattr(column, "array", column))
+        columns[name] = column
+        if absent.any():
+            gaps[name] = absent
+    if not gaps:
+        return columns, data.index
+    if not drop:
+        raise missing_error({name: int(absent.sum()) for name, absent in gaps.items()}, remedy)
+    complete = ~np.logical_or.reduce(list(gaps.values()))
+    return {name: column[complete] for name, column in columns.items()}, data.index[complete]
+
+
+def _codings(terms: list[list[Written]], factors: set[Written], intercept: bool) -> list[Coding]:
+    """R's rule: a factor loses its reference level when the rest of its term is already there."""
+    earlier: list[set[Written]] = []
+    codings = []
+    for term in terms:
+        coding = []
+        for variable in term:
+            rest = set(term) - {variable}
+            spanned = any(rest <= other for other in earlier) if rest else intercept
+            coding.append((variable, int(variable in factors and spanned)))
+            intercept = intercept or (not rest and variable in factors)
+        earlier.append(set(term))
+        codings.append(coding)
+    return codings
+
+
+def _combinations(coding: Coding, variables: dict[Written, Variable]) -> list[tuple[int, ...]]:
+    """For each column of a term, which column of each variable it multiplies."""
+    ranges = [range(first, len(variables[key].labels)) for key, first in reversed(coding)]
+    return [combination[::-1] for combination in itertools.product(*ranges)]
+
+
+def from_formula(formula: str, data: Any, missing: str = "raise") -> Design:
+    if not isinstance(formula, str):
+        raise DataError("The formula comes first, as text such as 'y ~ x'. For arrays, use ols.")
+    drop = choice(missing, "missing", ("raise", "drop")) == "drop"
+    data = _table(data)
+    available = data.columns.tolist()
+    dot = re.search(r"(?<![\w.)])\.(?![\w.])", formula)
+    target, intercept, written = _parse(formula, tuple(map(str, available)) if dot else ())
+    keys = dict.fromkeys([target, *itertools.chain(*written)])
+    variables = {key: Variable.parse(*key, available) for key in keys}
+    offsets = [key for key in keys if key[1] and key[0].startswith("offset(")]
+    # "." stands for the other columns, so not for one that the response is computed from.
+    taken = [[(column, False)] for column in variables[target].inputs.values()] if dot else []
+    written = [term for term in written if term not in taken and term[0] not in offsets]
+
+    remedy = 'Pass missing="drop" to fit on the complete rows.'
+    columns, index = _read(data, variables.values(), drop, remedy)
+    if (n := len(index)) < 2:
+        raise DataError(f"Too few rows: the data has {n} without a missing value.")
+    values = {key: variable.learn(columns, n) for key, variable in variables.items()}
+    factors = {key for key in keys if variables[key].levels is not None and key != target}
+    if single := [variables[key].name for key in factors if len(variables[key].labels) < 2]:
+        raise DataError(f"Constant, with a single level: {listing(single)}.")
+
+    plans, terms = {}, []
+    for coding in _codings(written, factors, intercept):
+        parts = [variables[key] for key, _ in coding]
+        name = ":".join(part.name for part in parts)
+        if name in plans:
+            raise DataError(f"{name!r} is in the formula twice, so it is collinear with itself.")
+        plans[name] = [key for key, _ in coding], _combinations(coding, variables)
+        labels = tuple(
+            ":".join(part.labels[j] for part, j in zip(parts, combination, strict=True))
+            for combination in plans[name][1]
+        )
+        source = ":".join(part.source for part in parts)
+        terms.append(Term(name, source, frozenset(part.name for part in parts), labels))
+
+    def fill(values: dict[Written, Any], index: pd.Index, terms: Iterable[Term]) -> Rows:
+        names = [""] * intercept + [label for term in terms for label in term.columns]
+        x = np.empty((len(names), len(index)))
+        x[: int(intercept)] = 1
+        targets = iter(x[int(intercept) :])
+        for term in terms:
+            used, combinations = plans[term.name]
+            for combination, column in zip(combinations, targets, strict=False):
+                column[:] = _column(values[used[0]], combination[0])
+                for key, j in zip(used[1:], combination[1:], strict=True):
+                    column *= _column(values[key], j)
+        require_finite(x.T, names)
+        return Rows(x.T, sum((_column(values[key], 0) for key in offsets), 0.0), index)
+
+    def encode(new: Any, design: Design) -> Rows:
+        needed = {key: variables[key] for term in design.terms for key in plans[term.name][0]}
+        needed |= {key: variables[key] for key in offsets}
+        columns, index = _read(_table(new), needed.values(), False, "Drop or fill those rows.")
+        values = {key: variable.apply(columns, len(index)) for key, variable in needed.items()}
+        return fill(values, index, design.terms)
+
+    if any(key in factors for key in offsets):
+        raise DataError("An offset must be numeric.")
+    y, event = _response(values[target], variables[target])
+    return Design(
+        fill(values, index, terms),
+        y,
+        variables[target].source,
+        intercept,
+        tuple(terms),
+        encode,
+        offsets=tuple(variables[key].source for key in offsets),
+        dropped=len(data) - n,
+        event=event,
+    )
+
+
+def _column(value: Floats | Groups, j: int) -> Any:
+    return value.codes == j if isinstance(value, Groups) else value[:, j]
+
+
+def _response(value: Floats | Groups, variable: Variable) -> tuple[Floats, str | None]:
+    if isinstance(value, Groups):
+        if len(value.levels) != 2:
+            raise DataError(
+                f"The response {variable.name!r} has text: {listing(value.levels, 4)}. "
+                "It must be numeric or, for a logistic regression, have two levels."
+            )
+        return value.codes.astype(float), str(value.levels[1])
+    if value.shape[1] != 1:
+        raise DataError(f"The response {variable.name} must be one column.")
+    require_finite(value, [variable.name])
+    return value[:, 0].copy(), None

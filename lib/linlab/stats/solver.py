@@ -1,0 +1,169 @@
+"""Least squares by a centred, blocked QR factorisation, refined where digits are at risk."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.linalg import lapack
+
+from linlab.stats import compensated
+from linlab.stats.inputs import SMALLEST, DataError, Floats, listing
+
+EPS = float(np.finfo(float).eps)
+BLOCK_CELLS = 40_000  # a block of rows stays in the processor's cache
+COLLINEAR = 1e13  # past this condition number, what is left of a column is rounding error
+REFINE_ABOVE = 100  # refine when rounding errors may be magnified more than this
+
+
+def blocks(n: int, width: int) -> Iterator[slice]:
+    step = max(BLOCK_CELLS // (width + 1), 8 * width)
+    return (slice(start, start + step) for start in range(0, n, step))
+
+
+def triangle(a: Floats) -> Floats:
+    """The R of a = QR. It may overwrite `a`."""
+    rows, width = a.shape
+    if rows > 500 and width > 8:
+        packed = lapack.dgeqrt(4 if width < 48 else 16, a, overwrite_a=True)[0]
+    else:
+        packed = lapack.dgeqrf(a, overwrite_a=True)[0]
+    top = packed[:width]
+    return top * (np.arange(len(top))[:, None] <= np.arange(width))
+
+
+class Factorisation:
+    """The QR factorisation of [X y], with columns shifted to their means if X has an intercept.
+
+    `r` holds all that least squares needs of the rows, for this model and for its submodels.
+    `root` is a matrix W with W Wᵀ = (XᵀX)⁻¹. With `weights`, row i is multiplied by weights[i].
+    """
+
+    def __init__(
+        self,
+        x: Floats,
+        y: Floats,
+        names: Sequence[str],
+        intercept: bool,
+        weights: Floats | None = None,
+    ) -> None:
+        n, k = x.shape
+        if n <= k:
+            raise DataError(
+                f"Too few rows: {k} coefficients need at least {k + 1}, and there are {n}."
+            )
+        self.shift = np.zeros(k + 1)
+        if intercept:
+            # Any shift near the mean will do, since the column of ones takes up the rest.
+            sample = slice(None, None, 1 + n // 1000)
+            self.shift[1:k] = x[sample, 1:].sum(axis=0)
+            self.shift[k] = y[sample].sum()
+            self.shift /= len(y[sample])
+        parts = []
+        for rows in blocks(n, k):
+            block = np.empty((k + 1, len(y[rows]))).T
+            block[:, :k], block[:, k] = x[rows], y[rows]
+            block -= self.shift
+            if weights is not None:
+                block *= weights[rows, None]
+            parts.append(triangle(block))
+        self.r = parts[0] if len(parts) == 1 else triangle(np.vstack(parts))
+
+        unshifted = self.r.copy()
+        unshifted[0] += self.r[0, 0] * self.shift
+        self.lengths = np.hypot.reduce(unshifted, axis=0)
+        if self.lengths.min() < SMALLEST:
+            _refuse_tiny(self.lengths, names)
+        self.inverse, singular = lapack.dtrtri(self.r[:k, :k])
+        if singular or (np.abs(self.r.diagonal()[:k]) * COLLINEAR < self.lengths[:k]).any():
+            raise _collinear(unshifted[:k, :k] / self.lengths[:k], names, intercept)
+        self.root = self.inverse.copy()
+        self.root[0] -= self.shift[:k] @ self.inverse
+        self.condition = float((self.lengths[:k] @ np.abs(self.root)).max())
+        if not self.condition < COLLINEAR:
+            raise _collinear(unshifted[:k, :k] / self.lengths[:k], names, intercept)
+        self.coef = lapack.dtrtrs(self.r[:k, :k], self.r[:k, k])[0]
+        self.coef[0] += self.shift[k] - self.shift[:k] @ self.coef
+
+    def leverage(self, x: Floats) -> Floats:
+        """xᵢᵀ (XᵀX)⁻¹ xᵢ for each row of `x`."""
+        result = np.empty(len(x))
+        for rows in blocks(*x.shape):
+            q = (x[rows] - self.shift[:-1]) @ self.inverse
+            result[rows] = np.einsum("ij,ij->i", q, q)
+        return result
+
+    def submodel_rss(self, columns: Sequence[int]) -> float:
+        """The RSS of y on these columns, among which is the intercept if there is one."""
+        packed = lapack.dgeqrf(self.r[:, [*columns, -1]], overwrite_a=True)[0]
+        return float(packed[len(columns), -1] ** 2)
+
+
+def _refuse_tiny(lengths: Floats, names: Sequence[str]) -> None:
+    for name, length in zip([*names, "the response"], lengths, strict=True):
+        if 0 < length < SMALLEST:
+            raise DataError(f"All values of {name!r} are below {SMALLEST:g}: change the unit.")
+    if zero := [name for name, length in zip(names, lengths, strict=False) if not length]:
+        raise DataError(
+            f"Constant at zero, so without a coefficient: {listing(zero)}. "
+            "In an interaction, that is a combination of levels with no rows."
+        )
+
+
+def _collinear(r: Floats, names: Sequence[str], intercept: bool) -> DataError:
+    """Name each column of `r` (of unit length) that those before it determine."""
+    kept, faults = [0], []
+    for j in range(1, len(r)):
+        m, small = len(kept), triangle(r[:, [*kept, j]])
+        weights = np.abs(lapack.dtrtrs(small[:m, :m], small[:m, m])[0])
+        if abs(small[m, m]) * COLLINEAR > 2 * (1 + weights.sum()):
+            kept.append(j)
+            continue
+        involved = [i for i, w in zip(kept, weights, strict=True) if w > 1e-9 * weights.max()]
+        if intercept and involved == [0]:
+            faults.append(f"{names[j]!r} is constant, so it repeats the intercept")
+        else:
+            faults.append(f"{names[j]!r} is collinear with {listing(names[i] for i in involved)}")
+        if len(faults) == 5:
+            break
+    return DataError(f"The coefficients cannot be told apart: {'; '.join(faults)}.")
+
+
+def solve(x: Floats, y: Floats, qr: Factorisation) -> tuple[Floats, Floats]:
+    """The coefficients and residuals. Residuals that are mere rounding error become zero."""
+    coef = qr.coef
+    residuals = y - x @ coef
+    size = math.hypot(qr.lengths[-1], *(coef * qr.lengths[:-1]))
+    noise = abs(qr.r[-1, -1])
+    if qr.condition > REFINE_ABOVE or size > REFINE_ABOVE * noise:
+        for _ in range(10):
+            step = _refine(x, y, qr, coef, residuals)
+            coef = coef + step
+            # Each pass shrinks the error by about the condition number times EPS.
+            if (
+                np.abs(step) * qr.condition**2 <= np.abs(coef) + EPS * size / qr.lengths[:-1]
+            ).all():
+                break
+        if math.sqrt(residuals @ residuals) <= 2 * EPS * size:
+            residuals[:] = 0
+            coef[np.abs(coef) <= 2 * EPS * qr.lengths[-1] * np.hypot.reduce(qr.root, axis=1)] = 0
+    return coef, residuals
+
+
+def _refine(x: Floats, y: Floats, qr: Factorisation, coef: Floats, residuals: Floats) -> Floats:
+    """One pass of Björck's refinement of r + Xβ = y, Xᵀr = 0.
+
+    Corrects `residuals` in place and returns the step for the coefficients.
+    """
+    n, k = x.shape
+    gap, sums = np.empty(n), []
+    signs = np.concatenate([-coef, [1, -1]])[:, None]
+    for rows in blocks(n, 4 * k):
+        block = np.empty((k + 2, len(y[rows])))
+        block[:k], block[k], block[k + 1] = x[rows].T, y[rows], residuals[rows]
+        halves = compensated.split(block)
+        gap[rows] = np.add(*compensated.dot(block, halves, signs, axis=0))
+        sums += [*compensated.dot(block, halves, block[-1], axis=1), block @ gap[rows]]
+    gradient = np.array([math.fsum(column) for column in np.transpose(sums)[:k].tolist()])
+    step = qr.root @ ((gradient - qr.shift[:k] * gradient[0]) @ qr.inverse)
+    residuals += gap - x @ step
+    return step
