@@ -1,49 +1,40 @@
-"""The results of one assignment, as every output reads them. Times are naive UTC, as in nbgrader."""
+"""An assignment's results, as every output reads them. Times are naive UTC, as in nbgrader."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
+from unicodedata import normalize
 
 if TYPE_CHECKING:
-    from linlab.checking import Verdict
+    from linlab.checking import Exercise, Verdict
+    from linlab_grader.assignment import Assignment, Item
+    from linlab_grader.notes import Note
 
 Status = Literal["graded", "needs_marking", "unreadable", "missing"]
 
 
-@dataclass(frozen=True)
-class Item:
-    """Something that earns points: an exercise, an essay or an ordinary nbgrader test cell."""
-
-    id: str
-    """The column of grades.csv: an exercise's id, else the graded cell's grade_id."""
-    points: float
-    kind: str
-    """The exercise's kind; "explain" for any cell marked by a person, "test" for a test cell."""
-    notebook: str
-    """The notebook's name, without .ipynb."""
-    grade_id: str
-    """Of the cell that carries the points."""
-    section: str = ""
-    """The heading of the lesson to read again."""
-    statement_html: str = ""
-    """What a proof asks, which the notebook's own text leaves to `sheet.show`."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outline:
-    """What is the same for every student."""
+    """What is the same for every student. Make one a run: pages cache their fixed parts by it."""
 
-    assignment: str
-    items: tuple[Item, ...]
-    lesson: str = ""
-    timezone: str = "UTC"
-    """The zone in which pages show times."""
+    assignment: Assignment
+    timezone: str = "UTC"  # in which times are shown
+
+    @property
+    def items(self) -> tuple[Item, ...]:
+        return self.assignment.items
 
     @property
     def max_score(self) -> float:
         return sum(item.points for item in self.items)
+
+    def exercise(self, item: Item) -> Exercise | None:
+        """The item's definition in checks.py, if it has one."""
+        checks = self.assignment.checks
+        return checks.exercises.get(item.id) if checks else None
 
 
 @dataclass(frozen=True)
@@ -85,10 +76,7 @@ class StudentResult:
     """Why there are no marks."""
     marks: dict[str, Mark] = field(default_factory=dict)
     """By item id."""
-    notes: tuple[str, ...] = ()
-    """Plain sentences for the instructor."""
-    advice: tuple[str, ...] = ()
-    """Plain sentences for the student. They never name a classmate."""
+    notes: tuple[Note, ...] = ()
     lateness: Lateness = Lateness()
 
     @property
@@ -104,3 +92,12 @@ class StudentResult:
             return None
         earned = sum(mark.score or 0.0 for mark in self.marks.values())
         return max(0.0, earned - self.lateness.penalty)
+
+    def score_of(self, item_id: str) -> float | None:
+        mark = None if self.absent else self.marks.get(item_id)
+        return mark.score if mark else None
+
+
+def in_order(results: Iterable[StudentResult]) -> list[StudentResult]:
+    """Alphabetically, with Émile among the Es."""
+    return sorted(results, key=lambda r: (normalize("NFKD", r.student).casefold(), r.student))

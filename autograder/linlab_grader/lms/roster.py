@@ -1,0 +1,30 @@
+"""Reading the file given with --roster."""
+
+from pathlib import Path
+
+from linlab_grader.course import CourseError
+from linlab_grader.lms import canvas, moodle
+from linlab_grader.lms.seats import Roster
+from linlab_grader.lms.table import read_table
+
+
+def read_roster(path: Path, assignment: str, column: str | None = None) -> Roster:
+    """Read and check all of it, so that a bad one is refused before any grading."""
+    table = read_table(path, lambda row: moodle.is_header(row) or canvas.is_header(row))
+    if table is None:
+        raise CourseError(
+            f"The roster {path.name} is neither a Moodle grading worksheet in English or French "
+            "(a column Identifier or Identifiant) nor a Canvas gradebook (Student, ID)."
+        )
+    roster: Roster
+    if canvas.is_header(table.header):
+        roster = canvas.Gradebook(table, assignment, column)
+    else:
+        roster = moodle.Worksheet(table)
+    if not roster.seats:
+        raise table.error("it lists no students")
+    first_lines: dict[str, int] = {}
+    for seat in roster.seats:
+        if (first := first_lines.setdefault(seat.lms_id, seat.line)) != seat.line:
+            raise table.error(f"the id {seat.lms_id} of line {first} comes again", seat.line)
+    return roster

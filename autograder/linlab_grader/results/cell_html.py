@@ -1,0 +1,81 @@
+"""A notebook cell as HTML in which nothing that a student wrote or printed is markup."""
+
+import re
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+import nh3
+from markupsafe import Markup
+
+from linlab.checking.markup import markdown
+from linlab_grader.cells import Cell
+from linlab_grader.results.mathml import typeset
+
+MAX_SHOWN_CHARACTERS = 20_000
+
+_PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_ATTACHMENT = re.compile(r'<img src="attachment:([^"]*)"')
+_REMOTE_PICTURE = re.compile(r'<img src="(?!data:)[^"]*"')
+_CLEANER = nh3.Cleaner(
+    attributes={"a": {"href"}, "img": {"src", "alt"}, "span": {"class"}, "ol": {"start"}},
+    url_schemes={"http", "https", "mailto", "attachment"},
+)
+
+
+def cell_html(cell: Cell) -> Markup:
+    if cell["cell_type"] == "markdown":
+        return Markup('<div class="prose">{}</div>').format(prose(cell))
+    source = Markup('<pre class="code">{}</pre>').format(_shortened(cell["source"].strip("\n")))
+    return source + outputs_html(cell)
+
+
+def prose(cell: Cell) -> Markup:
+    """A Markdown cell with the pictures pasted into it. Other pictures show as their captions."""
+    attachments = cell.get("attachments") or {}
+
+    def embed(found: re.Match[str]) -> str:
+        pasted = attachments.get(found[1]) or attachments.get(unquote(found[1])) or {}
+        return Markup('<img src="{}"').format(_data_url(pasted))
+
+    rendered = _ATTACHMENT.sub(embed, markdown_html(cell["source"]))
+    return Markup(_REMOTE_PICTURE.sub("<img", rendered))
+
+
+@lru_cache(maxsize=256)
+def markdown_html(text: str) -> str:
+    return typeset(_CLEANER.clean(markdown(_shortened(text))))
+
+
+def outputs_html(cell: Cell) -> Markup:
+    return Markup("").join(map(_output, cell.get("outputs", ())))
+
+
+def pictures_html(cell: Cell) -> Markup:
+    outputs = cell.get("outputs", ())
+    return Markup("").join(_output(out) for out in outputs if _data_url(out.get("data", {})))
+
+
+def _output(output: dict[str, Any]) -> Markup:
+    data = output.get("data", {})
+    if url := _data_url(data):
+        return Markup('<img class="plot" alt="Your plot" src="{}">').format(url)
+    if output["output_type"] == "error":
+        kind, text = "output error", f"{output['ename']}: {output['evalue']}".removesuffix(": ")
+    else:
+        kind, text = "output", "".join(output.get("text") or data.get("text/plain", ""))
+    text = _TERMINAL_COLOUR.sub("", _shortened(text)).strip("\n")
+    return Markup('<pre class="{}">{}</pre>').format(kind, text) if text else Markup("")
+
+
+def _data_url(bundle: dict[str, Any]) -> str:
+    for kind in _PICTURE_TYPES:
+        if kind in bundle:
+            return f"data:{kind};base64,{''.join(bundle[kind])}"
+    return ""
+
+
+def _shortened(text: str) -> str:
+    left_out = len(text) - MAX_SHOWN_CHARACTERS
+    return text if left_out <= 0 else f"{text[:-left_out]}\n… and {left_out:,} more characters"
