@@ -1,0 +1,50 @@
+"""Interactive pictures: a demo describes a scene in Python, and one generic view shows it."""
+
+from linlab.scene.demo import Animation, Choice, Counts, Demo, Slider, Table, Tick, button
+from linlab.scene.marks import (
+    INK,
+    Area,
+    Arrow,
+    Boxes,
+    Curve,
+    Handle,
+    Line,
+    Points,
+    Rule,
+    Segments,
+    Squares,
+    Text,
+)
+from linlab.scene.model import Panel, Readout, Scene, number, p_value, percent, span
+from linlab.scene.view import DemoView
+
+__all__ = [
+    "INK",
+    "Animation",
+    "Area",
+    "Arrow",
+    "Boxes",
+    "Choice",
+    "Counts",
+    "Curve",
+    "Demo",
+    "DemoView",
+    "Handle",
+    "Line",
+    "Panel",
+    "Points",
+    "Readout",
+    "Rule",
+    "Scene",
+    "Segments",
+    "Slider",
+    "Squares",
+    "Table",
+    "Text",
+    "Tick",
+    "button",
+    "number",
+    "p_value",
+    "percent",
+    "span",
+]

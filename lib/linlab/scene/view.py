@@ -1,0 +1,138 @@
+"""The widget that shows a demo and passes the reader's gestures to it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets as widgets
+import traitlets
+
+from linlab.scene.controls import widget_for
+from linlab.scene.demo import Animation, Demo
+from linlab.scene.render import lay_out
+
+START_WIDTH = 760  # pixels, until the browser reports the room it has
+NARROWEST, WIDEST = 280, 900
+
+
+class Canvas(anywidget.AnyWidget):
+    """Shows `frame` and reports `events`; view.js describes both."""
+
+    _esm = Path(__file__).with_name("view.js").read_text(encoding="utf-8")
+    _css = Path(__file__).with_name("view.css").read_text(encoding="utf-8")
+
+    frame = traitlets.Dict().tag(sync=True)
+    events = traitlets.List().tag(sync=True, echo_update=False)
+
+
+class DemoView(widgets.VBox):
+    """A demo with its controls, its buttons and its picture."""
+
+    def __init__(self, kind: type[Demo]) -> None:
+        self.demo = kind()
+        self.picture = lay_out(self.demo.draw(), START_WIDTH)
+        self._width = START_WIDTH
+        self._animation: Animation | None = None
+        self._seen = 0
+        self._syncing = False
+
+        self.controls = {control.name: widget_for(control) for control in kind.controls()}
+        for name, widget in self.controls.items():
+            widget.observe(partial(self._on_control, name), "value")
+        actions = {label: partial(self._press, name) for label, name in kind.buttons().items()}
+        self.buttons = {
+            label: self._button(label, action)
+            for label, action in (actions | {"Reset": self._reset}).items()
+        }
+        self.canvas = Canvas(frame=self._frame(self.picture.live()))
+        self.canvas.observe(lambda change: self._update(partial(self._on_events, change)), "events")
+        buttons = widgets.Box(list(self.buttons.values()), _dom_classes=["linlab-buttons"])
+        bar = widgets.Box([*self.controls.values(), buttons], _dom_classes=["linlab-controls"])
+        super().__init__([bar, self.canvas], _dom_classes=["linlab-demo"])
+
+    def __repr__(self) -> str:
+        return "; ".join(f"{r.label}: {r.value}" for r in self.picture.scene.readouts)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return super()._repr_mimebundle_(**options) | {"text/html": self.picture.still()}
+
+    def _button(self, label: str, action: Callable[[], None]) -> widgets.Button:
+        made = widgets.Button(description=label)
+        made.on_click(lambda _: self._update(action))
+        return made
+
+    def _frame(self, html: str, error: str = "") -> dict[str, Any]:
+        playing = self._animation is not None
+        return {"html": html, "error": error, "seen": self._seen, "playing": playing}
+
+    def _update(self, action: Callable[[], None]) -> None:
+        """Act, then redraw. A failure is shown, since Jupyter would only log it."""
+        try:
+            action()
+            self._sync_controls()
+            self.picture = lay_out(self.demo.draw(), self._width)
+            frame = self._frame(self.picture.live())
+        except Exception as error:
+            self._animation = None
+            message = f"This demo failed ({type(error).__name__}: {error}). Press Reset."
+            frame = self._frame(self.canvas.frame["html"], message)
+        self.canvas.frame = frame
+
+    def _sync_controls(self) -> None:
+        self._syncing = True
+        try:
+            for name, widget in self.controls.items():
+                if widget.value != getattr(self.demo, name):
+                    widget.value = getattr(self.demo, name)
+        finally:
+            self._syncing = False
+
+    def _reset(self) -> None:
+        self.demo, self._animation = type(self.demo)(), None
+
+    def _press(self, method: str) -> None:
+        # What an earlier button began is finished first: two presses of "Draw 100" draw 200.
+        for _ in self._animation or ():
+            pass
+        self._animation = getattr(self.demo, method)()
+
+    def _on_control(self, name: str, change: Any) -> None:
+        def apply() -> None:
+            setattr(self.demo, name, change.new)
+            self._animation = self.demo.changed(name)
+
+        if not self._syncing:
+            self._update(apply)
+
+    def _on_events(self, change: Any) -> None:
+        fresh = [event for event in change.new if event["id"] > self._seen]
+        self._seen = max((event["id"] for event in fresh), default=self._seen)
+        for index, event in enumerate(fresh):
+            if index:  # a key press starts from where the event before it left the handle
+                self.picture = lay_out(self.demo.draw(), self._width)
+            if event["type"] == "resize":
+                self._width = min(max(int(event["width"]), NARROWEST), WIDEST)
+            elif event["type"] == "tick":
+                if self._animation and next(self._animation, "over") == "over":
+                    self._animation = None
+            else:
+                self._animation = None
+                self._move(event)
+
+    def _move(self, event: dict[str, Any]) -> None:
+        px, py = event["x"], event["y"]
+        if event["type"] in ("press", "sweep"):
+            panel, frame = self.picture.placed[int(event["target"])]
+            if panel.touch:
+                panel.touch(*frame.data(px, py))
+        elif found := self.picture.handles().get(event["target"]):  # it may be gone by now
+            handle, frame = found
+            if event["type"] == "nudge":
+                here = handle.pixel(frame)
+                px, py = here[0] + px, here[1] + py
+            x, y = frame.data(px, py)
+            handle.move(
+                x if "x" in handle.axis else handle.x, y if "y" in handle.axis else handle.y
+            )
