@@ -1,0 +1,1 @@
+"""What runs in a child beside the student's code. The parent imports it all beforehand."""

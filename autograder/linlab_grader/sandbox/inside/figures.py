@@ -1,0 +1,48 @@
+"""A Matplotlib backend that puts figures among a cell's outputs, as Jupyter's does, but cheaply."""
+
+import io
+import sys
+from typing import Any
+
+from matplotlib._pylab_helpers import Gcf
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+NAME = "linlab_inline"
+DPI = 72
+MOST_PIXELS = 1600  # along either side
+
+FigureCanvas = FigureCanvasAgg
+
+
+def png(figure: Figure) -> bytes:
+    """Drawn once, where `savefig` draws twice, and compressed lightly."""
+    canvas, dpi = FigureCanvasAgg(figure), figure.dpi
+    figure.set_dpi(min(DPI, MOST_PIXELS / max(figure.get_size_inches())))
+    try:
+        canvas.draw()
+        size = canvas.get_width_height()
+        picture = Image.frombuffer("RGBA", size, canvas.buffer_rgba(), "raw", "RGBA", 0, 1)
+        picture.save(file := io.BytesIO(), "png", compress_level=1)
+    finally:
+        figure.set_dpi(dpi)
+    return file.getvalue()
+
+
+def show(*_: Any, **__: Any) -> None:
+    """Display every open figure, and close it."""
+    from IPython.display import display
+
+    try:
+        for manager in Gcf.get_all_fig_managers():
+            display(manager.canvas.figure)
+    finally:
+        Gcf.figs.clear()
+
+
+def install() -> None:
+    import matplotlib
+
+    sys.modules[NAME] = sys.modules[__name__]
+    matplotlib.use(f"module://{NAME}")

@@ -1,0 +1,207 @@
+"""Starts the clean parent, and gets children from it."""
+
+import json
+import os
+import secrets
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Self
+
+from linlab_grader.sandbox import folders
+from linlab_grader.sandbox.child import START_SECONDS, Child
+from linlab_grader.sandbox.errors import SandboxError, Stopped
+from linlab_grader.sandbox.limits import Limits
+
+FORKS = sys.platform == "linux"  # macOS has fork, but its system libraries do not survive it
+WAYS_OUT = (
+    "Grade on Linux 5.13 or later with Landlock enabled and libseccomp installed (WSL 2 or a "
+    "virtual machine will do), or, if you trust every submission, use `linlab grade --no-sandbox`."
+)
+LONGEST_SOCKET_FOLDER = 70  # the whole path of a Unix socket must fit in 108 bytes
+
+
+class Sandbox:
+    """A source of children. Any process that has this object, or a pickle of it, may ask for one.
+
+    `hidden` folders stay unreadable even if they lie among Python's own. `landlock_abi` caps the
+    Landlock version in use, to try what an older kernel would do.
+    """
+
+    def __init__(
+        self,
+        limits: Limits | None = None,
+        hidden: Iterable[Path] = (),
+        confined: bool = True,
+        landlock_abi: int | None = None,
+    ) -> None:
+        self.limits, self.confined = limits or Limits(), confined
+        self.hidden = tuple(Path(path).resolve() for path in hidden)
+        self._owner, self._forks = os.getpid(), FORKS
+        if confined and not FORKS:
+            raise _refusal("only Linux has the means")
+        short = not FORKS or len(os.fsencode(tempfile.gettempdir())) <= LONGEST_SOCKET_FOLDER
+        self.root = Path(
+            tempfile.mkdtemp(prefix="linlab-", dir=None if short else "/tmp")
+        ).resolve()
+        self._parent = self._start_parent(landlock_abi) if FORKS else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_parent": None, "_owner": None}
+
+    def close(self) -> None:
+        """End every child, and remove every working folder."""
+        if os.getpid() != self._owner:
+            return
+        if self._parent is not None:
+            self._parent.terminate()
+            self._parent.wait()
+        folders.remove(self.root)
+
+    def verify(self) -> None:
+        """Wait until the parent is warm, and prove on a real child that confinement holds."""
+        if not self.confined:
+            self.child({}).close()
+            return
+        from linlab_grader.sandbox import selftest
+
+        try:
+            breaches = selftest.breaches(self)
+        except (SandboxError, Stopped) as error:
+            raise _refusal(str(error).rstrip(".")) from error
+        if breaches:
+            raise _refusal(f"in the self-test it could {', '.join(breaches)}")
+
+    def child(self, files: Mapping[str, bytes]) -> Child:
+        """A new child, with these files in its working folder."""
+        child = self._fork() if self._forks else self._spawn()
+        child.start(files)
+        return child
+
+    def check_alive(self) -> None:
+        """Raise if the parent has died, which kills its children through no fault of theirs."""
+        if self._forks:
+            self.child({}).close()
+
+    def _start_parent(self, landlock_abi: int | None) -> "subprocess.Popen[bytes]":
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(str(self.root / "socket"))
+            listener.listen(socket.SOMAXCONN)  # requests queue here until the parent is warm
+            with (self.root / "log").open("wb") as log:
+                setup = {
+                    "listener": listener.fileno(),
+                    "grader": os.getpid(),
+                    "hidden": list(map(str, self.hidden)),
+                    "confined": self.confined,
+                    "landlock_abi": landlock_abi,
+                }
+                parent = self._python(
+                    "parent", setup, self.root, stderr=log, pass_fds=[listener.fileno()]
+                )
+        assert parent.stdin is not None
+        parent.stdin.close()
+        return parent
+
+    def _python(
+        self, module: str, setup: dict[str, Any], folder: Path, **options: Any
+    ) -> "subprocess.Popen[bytes]":
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"linlab_grader.sandbox.{module}"],
+            env=_clean_environment(self.root),
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,  # Ctrl-C is for the grader, which then ends this in order
+            **options,
+        )
+        assert process.stdin is not None
+        setup = setup | {"root": str(self.root), "limits": asdict(self.limits)}
+        process.stdin.write(json.dumps(setup).encode() + b"\n")
+        return process
+
+    def _fork(self) -> Child:
+        lease = socket.socket(socket.AF_UNIX)
+        try:
+            lease.connect(str(self.root / "socket"))
+            message, (descriptor,), _, _ = socket.recv_fds(lease, 4096, 1)
+            about = json.loads(message)
+        except (OSError, ValueError) as error:
+            lease.close()
+            raise SandboxError(f"The sandbox stopped: {self._last_words()}.") from error
+        connection = socket.socket(fileno=descriptor)
+        return Child(connection, about["pid"], Path(about["folder"]), self.limits, lease.close)
+
+    def _last_words(self) -> str:
+        with suppress(OSError, IndexError):
+            return (self.root / "log").read_text("utf-8", "replace").splitlines()[-1].rstrip(".")
+        return "its parent process was killed"
+
+    def _spawn(self) -> Child:
+        """A new Python for each child, where there is no fork. It is never confined."""
+        folder = Path(tempfile.mkdtemp(dir=self.root, prefix="work-"))
+        token = secrets.token_hex()
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            setup = {"port": listener.getsockname()[1], "token": token}
+            process = self._python("lone", setup, folder, stderr=subprocess.DEVNULL)
+
+            def release() -> None:
+                with process:
+                    process.kill()
+                folders.remove(folder)
+
+            try:
+                listener.settimeout(START_SECONDS)
+                connection = listener.accept()[0]
+                connection.settimeout(START_SECONDS)
+                with connection.makefile("rb", buffering=0) as greeting:
+                    said, _, pid = greeting.readline(200).decode(errors="replace").partition(" ")
+                if said != token:
+                    raise OSError("another program answered")
+            except OSError as error:
+                release()
+                raise SandboxError(f"Python did not start for a submission: {error}.") from error
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        return Child(connection, int(pid), folder, self.limits, release)
+
+
+def _refusal(cause: str) -> SandboxError:
+    cause = cause.removeprefix("The sandbox stopped: ")
+    return SandboxError(f"Students' code cannot be confined here: {cause}. {WAYS_OUT}")
+
+
+def _clean_environment(home: Path) -> dict[str, str]:
+    """Where things are, and none of the instructor's other variables."""
+    needed = ("LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
+    path = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    for package in ("linlab", "linlab_grader"):
+        if (spec := find_spec(package)) and spec.origin:
+            path.append(str(Path(spec.origin).parents[1]))
+    installed = site.getsitepackages()
+    return {name: os.environ[name] for name in needed if name in os.environ} | {
+        "PYTHONPATH": os.pathsep.join(entry for entry in path if entry not in installed),
+        "PATH": os.defpath + os.pathsep + "/sbin",
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        # Without its cache, Matplotlib would list the machine's fonts at every run.
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",
+        "TZ": "UTC",
+        "NBGRADER_EXECUTION": "autograde",
+        "MALLOC_ARENA_MAX": "1",
+        **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    }

@@ -1,0 +1,92 @@
+"""Measures a child from outside, where its code has no say."""
+
+# ruff: noqa: PTH116, PTH208  (this runs after every cell, and pathlib would triple its cost)
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from linlab_grader.sandbox import folders
+from linlab_grader.sandbox.errors import Cause
+from linlab_grader.sandbox.limits import MB, Limits
+
+LINUX = sys.platform == "linux"
+
+
+class Meter:
+    """Make it once the folder is filled: limits apply to what the child adds."""
+
+    def __init__(self, pid: int, folder: Path, limits: Limits) -> None:
+        self._process, self._folder, self._limits = psutil.Process(pid), folder, limits
+        self._proc = f"/proc/{pid}"
+        self._cpu, self._memory, _ = self._read()
+        self._entries, self._bytes = folders.usage(folder, sys.maxsize)
+
+    def sample(self, waited: float = 0.0) -> tuple[float, Cause | None]:
+        """The seconds used since the last sample, and the limit that is passed, if one is.
+
+        Of the `waited` seconds, none counts while the child is only waiting for a processor.
+        """
+        try:
+            cpu, memory, threads = self._read()
+            used, self._cpu = cpu - self._cpu, cpu
+            if waited and (self._asleep() if LINUX else not used):
+                used = max(used, waited)
+            return used, self._passed(memory, threads, thorough=waited > 0)
+        except (psutil.Error, OSError):
+            return waited, None  # it has just died, as its socket is about to show
+
+    def _read(self) -> tuple[float, int, int]:
+        """CPU seconds, bytes of memory and threads."""
+        if not LINUX:
+            process = self._process
+            return sum(process.cpu_times()[:2]), process.memory_info().rss, process.num_threads()
+        fields = _stat(self._proc)  # a tenth of psutil's cost, which is paid at every cell
+        cpu = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        return cpu, int(fields[20]), int(fields[17])
+
+    def _asleep(self) -> bool:
+        for thread in os.listdir(f"{self._proc}/task"):
+            with suppress(OSError):
+                if _stat(f"{self._proc}/task/{thread}")[0] in (b"R", b"D"):
+                    return False
+        return True
+
+    def _passed(self, memory: int, threads: int, thorough: bool) -> Cause | None:
+        limits = self._limits
+        if threads > limits.threads:
+            return "threads"
+        if memory - self._memory > limits.memory_mb * MB:
+            return "memory"
+        most = self._entries + int(limits.files)
+        entries, size = folders.usage(self._folder, most)
+        if entries > most:
+            return "files"
+        deleted = self._deleted_bytes(thorough) if LINUX else 0
+        return "disk" if size + deleted - self._bytes > limits.disk_mb * MB else None
+
+    def _deleted_bytes(self, thorough: bool) -> float:
+        """A deleted file keeps its space while it is open or mapped."""
+        sizes: dict[int, float] = {}
+        for descriptor in os.listdir(f"{self._proc}/fd"):
+            with suppress(OSError):
+                if (file := os.stat(f"{self._proc}/fd/{descriptor}")).st_nlink == 0:
+                    sizes[file.st_ino] = file.st_size
+        if thorough:
+            for line in Path(self._proc, "maps").read_bytes().splitlines():
+                if line.endswith(b"(deleted)") and bytes(self._folder) in line:
+                    # Its size is out of sight, so take the most that one file can be.
+                    sizes.setdefault(int(line.split()[4]), self._limits.disk_mb * MB)
+        return sum(sizes.values())
+
+
+def _stat(folder: str) -> list[bytes]:
+    """The fields of a task's /proc stat file that follow its name."""
+    descriptor = os.open(f"{folder}/stat", os.O_RDONLY)
+    try:
+        return os.read(descriptor, 2048).rpartition(b")")[2].split()
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,163 @@
+"""The clean parent: warms Python once, then forks a child for each connection.
+
+It never reads a request, so no solution, check or submission is ever in its memory. A child
+lives as long as the connection that asked for it, and the parent as long as the grader.
+"""
+
+import ctypes
+import gc
+import json
+import os
+import resource
+import selectors
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from types import FrameType
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from linlab_grader.sandbox import folders
+from linlab_grader.sandbox.limits import MB, Limits
+
+if TYPE_CHECKING:
+    from linlab_grader.sandbox.confinement import Confinement
+
+# Room above the memory limit, so that the cell that passes it is the one that is stopped.
+SPARE_MEMORY = 256 * MB
+CHILD_SOCKET = 3
+PR_SET_PDEATHSIG = 1
+
+
+class Parent:
+    def __init__(self, setup: dict[str, Any]) -> None:
+        self.root, self.limits = Path(setup["root"]), Limits(**setup["limits"])
+        self.listener = socket.socket(fileno=setup["listener"])
+        self.selector = selectors.DefaultSelector()
+        self.folders: dict[int, Path] = {}  # of every child not yet reaped
+        self.confinement: Confinement | None = None
+        self.readable: tuple[str, ...] | None = None
+        if setup["confined"]:
+            try:
+                from linlab_grader.sandbox import confinement
+
+                hidden = [self.root, *map(Path, setup["hidden"])]
+                self.confinement = confinement.Confinement(hidden, setup["landlock_abi"])
+                self.readable = tuple(f"{path}/" for path in self.confinement.files.readable)
+            except Exception as error:
+                raise SystemExit(getattr(error, "reason", None) or str(error)) from error
+        from linlab_grader.sandbox.inside.server import Server
+
+        self.server = Server(self.limits)
+        gc.freeze()  # or each child's first collection would copy every page of the heap
+
+    def serve(self) -> NoReturn:
+        self.selector.register(self.listener, selectors.EVENT_READ)
+        while True:
+            for key, _ in self.selector.select():
+                if key.fileobj is self.listener:
+                    self._start_child(self.listener.accept()[0])
+                else:  # whoever asked for this child has finished, or died
+                    self.selector.unregister(key.fileobj)
+                    key.data[1].close()
+                    self._end_child(key.data[0])
+
+    def close(self) -> None:
+        for pid in list(self.folders):
+            self._end_child(pid)
+
+    def _start_child(self, lease: socket.socket) -> None:
+        folder = Path(tempfile.mkdtemp(dir=self.root, prefix="work-"))
+        ours, theirs = socket.socketpair()
+        parent = os.getpid()
+        if (pid := os.fork()) == 0:
+            self._become_child(theirs, folder, parent)
+        self.folders[pid] = folder
+        self.selector.register(lease, selectors.EVENT_READ, (pid, lease))
+        with ours, theirs, suppress(OSError):
+            about = json.dumps({"pid": pid, "folder": str(folder)}).encode()
+            socket.send_fds(lease, [about], [ours.fileno()])
+
+    def _end_child(self, pid: int) -> None:
+        # A child is reaped only here, so its pid cannot pass to another process before.
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        folders.remove(self.folders.pop(pid))
+
+    def _become_child(self, connection: socket.socket, folder: Path, parent: int) -> NoReturn:
+        leave = os._exit
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            for number in (signal.SIGALRM, signal.SIGTERM):
+                signal.signal(number, signal.SIG_DFL)
+            os.setsid()
+            os.dup2(connection.fileno(), CHILD_SOCKET)
+            connection = socket.socket(fileno=CHILD_SOCKET)
+            os.chdir(folder)
+            self._limit_resources()
+            _close_inherited()
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL.value)
+            if self.confinement is not None:
+                self.confinement.apply(folder)
+            if os.getppid() == parent:
+                self.server.serve(connection, self.readable)
+        except Exception:
+            connection.sendall(traceback.format_exc().encode())
+        finally:
+            leave(1)
+
+    def _limit_resources(self) -> None:
+        in_use = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        wanted = {
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_FSIZE: int(self.limits.disk_mb * MB) + 1,
+            resource.RLIMIT_AS: in_use + int(self.limits.memory_mb * MB) + SPARE_MEMORY,
+        }
+        for kind, value in wanted.items():
+            with suppress(ValueError):  # already lower than that
+                resource.setrlimit(kind, (value, value))
+
+
+def _close_inherited() -> None:
+    """Leave a child its socket alone: not the listener, a classmate's lease or the log."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1, 2):
+        os.dup2(null, standard)
+    highest = max(int(entry.name) for entry in Path("/proc/self/fd").iterdir())
+    os.closerange(CHILD_SOCKET + 1, highest + 1)
+
+
+def main() -> None:
+    setup = json.load(sys.stdin)
+
+    def leave(number: int, frame: FrameType | None) -> None:
+        if number == signal.SIGTERM or os.getppid() != setup["grader"]:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            raise SystemExit(0)
+
+    signal.signal(signal.SIGTERM, leave)
+    signal.signal(signal.SIGALRM, leave)
+    signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
+    gc.disable()  # collecting during the imports would only slow them down
+    parent = None
+    try:
+        parent = Parent(setup)
+        parent.serve()
+    except SystemExit as stop:
+        print(stop.code or "it was told to", file=sys.stderr, flush=True)
+    except Exception:
+        traceback.print_exc()
+    finally:
+        if parent is not None:
+            parent.close()
+        if os.getppid() != setup["grader"]:  # or the grader does it, having read the log
+            folders.remove(Path(setup["root"]))
+        os._exit(0)  # nothing is left to tidy, and unloading the libraries is slow
+
+
+if __name__ == "__main__":
+    main()
