@@ -61,10 +61,10 @@ class Cleaner:
                 case {"data": dict(bundle)} if data := self._data(bundle):
                     made.append({"output_type": "display_data", "data": data, "metadata": {}})
         match reply.get("result"):
-            case {"text/plain": str(text)} as bundle:
+            case {"text/plain": str(text)} as forms:
                 # Whatever room is left, a test's partial credit must be kept.
                 short = {"text/plain": text} if 0 < len(text) < 40 else {}
-                made.append(result({"text/plain": CUT} | self._data(bundle) | short, count))
+                made.append(result({"text/plain": CUT} | self._data(forms) | short, count))
         return made
 
     def _text(self, text: str) -> str:

@@ -56,6 +56,7 @@ class FileRules:
             with suppress(FileNotFoundError, PermissionError):
                 ruleset.allow(path, rules=rights)
         ruleset.apply()
+        os.close(ruleset._fd)  # `landlock` leaves it open
 
 
 def _library_roots() -> set[Path]:
@@ -71,7 +72,7 @@ def _library_roots() -> set[Path]:
         *linlab.__path__,
     ]
     paths = filter(Path.is_absolute, map(Path, places))
-    return {path.resolve() for path in paths if os.access(path, os.F_OK)}
+    return {path.resolve() for path in paths if os.path.exists(path)}  # noqa: PTH110  (never raises)
 
 
 def _grader_copies(roots: set[Path]) -> Iterator[Path]:
