@@ -52,10 +52,10 @@ def call_watched(function: Callable[..., Any], arguments: tuple, barred: tuple[s
     try:
         return function(*arguments)
     finally:
-        if sys.getprofile() is not watch:
-            # The interpreter itself drops the watch when it overflows the stack.
-            if not isinstance(sys.exception(), RecursionError | KeyboardInterrupt):
-                used.append("sys.setprofile")
+        # The interpreter itself drops the watch when an exception is raised inside it.
+        interrupted = isinstance(sys.exception(), RecursionError | MemoryError | KeyboardInterrupt)
+        if sys.getprofile() is not watch and not interrupted:
+            used.append("sys.setprofile")
         sys.setprofile(previous)
         threading.setprofile(previous_in_threads)
         if used:

@@ -1,6 +1,6 @@
 """What a check concludes about one answer."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
@@ -30,4 +30,4 @@ class Verdict:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {"status": Status(fields["status"])})
+        return replace(cls(**fields), status=Status(fields["status"]))

@@ -1,0 +1,73 @@
+"""The instructor's `linlab` command: the student's two commands, and five more.
+
+Each command imports what it needs when it runs, so that `--help` answers at once.
+"""
+
+import argparse
+from pathlib import Path
+
+import linlab.cli
+from linlab_grader.course import Course, CourseError
+from linlab_grader.grading import command as grade
+
+
+def _init(args: argparse.Namespace) -> int:
+    from linlab_grader.layout import lay_down
+
+    return lay_down(args.dir, args.student, args.exam)
+
+
+def _bundle(args: argparse.Namespace) -> int:
+    from linlab_grader.layout import write_bundle
+
+    return write_bundle(args.zip, args.exam)
+
+
+def _release(args: argparse.Namespace) -> int:
+    course = Course.find()
+    names = [course.assignment_folder(args.assignment).name] if args.assignment else None
+    from linlab_grader.release.publish import release
+
+    release(course, names or course.assignment_names(), args.students)
+    return 0
+
+
+def _demo(args: argparse.Namespace) -> int:
+    from linlab_grader.simulation.demo import demo
+
+    return demo(args.dir, confined=not args.no_sandbox)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser, add = linlab.cli.student_parser()
+
+    init = add("init", _init, "lay a course down in a folder, overwriting nothing")
+    init.add_argument("dir", type=Path, metavar="DIR")
+    init.add_argument("--student", action="store_true", help="a student's copy, with no solutions")
+
+    release = add("release", _release, "verify source/, then write release/")
+    release.add_argument("assignment", nargs="?", metavar="ASSIGNMENT", help="default: all")
+    release.add_argument(
+        "--students", type=_count, default=30, metavar="N", help="simulated ids to try (30)"
+    )
+
+    bundle = add("bundle", _bundle, "zip the student's copy, to post on the course site")
+    bundle.add_argument("zip", nargs="?", type=Path, default="linlab-course.zip", metavar="ZIP")
+    for command in (init, bundle):
+        command.add_argument(
+            "--exam", action="append", default=[], metavar="NAME", help="hand over this exam too"
+        )
+
+    grade.add_arguments(add("grade", grade.run, "grade a folder or a zip into results/"))
+
+    demo = add("demo", _demo, "simulate a class in a scratch course and grade it")
+    demo.add_argument("dir", nargs="?", type=Path, metavar="DIR", help="default: a temporary one")
+    demo.add_argument("--no-sandbox", action="store_true", help="run the notebooks unconfined")
+
+    return linlab.cli.dispatch(parser, argv, expected=CourseError)

@@ -1,0 +1,93 @@
+"""Verify the checks of an assignment on the data of many simulated students."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from linlab.checking import (
+    Checks,
+    Data,
+    Exercise,
+    Implement,
+    Namespace,
+    Prove,
+    Reply,
+    Status,
+    sealed,
+    student_data,
+)
+from linlab.checking.data import read_module, seeded
+from linlab_grader.assignment import Assignment
+
+FEATURE_DRAWS = 60
+# At this rate, one student in 30,000 would find no suitable data in the draws that they get.
+LEAST_SUITABLE_SHARE = 0.05
+
+
+class _Unbarred(Namespace):
+    """An author writes mistakes with the reference library."""
+
+    def call(self, name: str, inputs: list[tuple], barred: tuple[str, ...]) -> list[Reply]:
+        return super().call(name, inputs, ())
+
+
+def definition_faults(assignment: Assignment, checks: Checks, students: list[str]) -> Iterator[str]:
+    yield from _rare_features(assignment)
+    class_data = {student: student_data(assignment.folder, student) for student in students}
+    for name, holds in checks.features.items():
+        if lacking := [student for student, data in class_data.items() if not holds(data)]:
+            yield f"The data of {lacking[0]!r} lacks the feature {name!r}."
+    statements = "\n".join(
+        cell["source"] for blank in assignment.blanks.values() for cell in blank["cells"]
+    )
+    for exercise in checks.exercises.values():
+        faults = [*_statement_faults(exercise, statements), *_mistake_faults(exercise, class_data)]
+        if checks.sealed:
+            forms = [sealed.seal(exercise, data) for data in class_data.values()]
+            if any(form != forms[0] for form in forms):
+                faults.append(
+                    "the form of the answer differs between students: it cannot be sealed"
+                )
+        yield from (f"{exercise.id}: {fault.removesuffix('.')}." for fault in faults)
+
+
+def _rare_features(assignment: Assignment) -> Iterator[str]:
+    if "data.py" not in assignment.files:
+        return
+    module, rng = read_module(assignment.files["data.py"]), seeded("features")
+    if not (features := module.get("FEATURES")):
+        return
+    draws = [Data(module["generate"](rng)) for _ in range(FEATURE_DRAWS)]
+    lacks = [next((name for name in features if not features[name](d)), None) for d in draws]
+    if lacks.count(None) < 2 * LEAST_SUITABLE_SHARE * FEATURE_DRAWS:
+        ((rarest, _),) = Counter(filter(None, lacks)).most_common(1)
+        yield (
+            f"Only {lacks.count(None)} of {FEATURE_DRAWS} draws of data.py have all the FEATURES; "
+            f"most lack {rarest!r}."
+        )
+
+
+def _statement_faults(exercise: Exercise, statements: str) -> Iterator[str]:
+    if isinstance(exercise, Prove) != exercise.id.startswith("proof_"):
+        yield "the id of a proof, and of nothing else, starts with proof_"
+    if isinstance(exercise, Prove):
+        yield from exercise.theorem.verify()
+    if isinstance(exercise, Implement):
+        for name in exercise.barred:
+            if name.rpartition(".")[2] not in statements:
+                yield f"{name} is barred, but the worksheet does not say so"
+
+
+def _mistake_faults(exercise: Exercise, class_data: dict[str, Data]) -> Iterator[str]:
+    faults: dict[str, str] = {}
+    ever_made: dict[str, bool] = {}
+    for student, data in class_data.items():
+        for name, answer in exercise.known_mistakes(data).items():
+            ever_made[name] = ever_made.get(name, False) or answer is not None
+            if answer is None or name in faults:
+                continue
+            verdict = exercise.judge(_Unbarred({exercise.id: answer}), data, student)
+            if verdict.mistake != name or verdict.status is Status.RIGHT:
+                taken = repr(verdict.mistake) if verdict.mistake else verdict.status
+                faults[name] = f"for {student!r}, the mistake {name!r} is taken as {taken}"
+    yield from faults.values()
+    yield from (f"the mistake {name!r} never applies" for name in ever_made if not ever_made[name])

@@ -1,0 +1,56 @@
+"""`linlab release`: nothing in release/ changes unless every assignment passes."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from linlab_grader.assignment import Assignment
+from linlab_grader.course import Course, CourseError
+from linlab_grader.release.definitions import definition_faults
+from linlab_grader.release.generate import generate
+from linlab_grader.release.leaks import leaks
+from linlab_grader.release.solutions import solution_faults
+from linlab_grader.sandbox import Limits, Sandbox
+
+
+def release(
+    course: Course, names: list[str], students: int, say: Callable[[str], None] = print
+) -> None:
+    assignments = [Assignment.load(course, name) for name in names]
+    ids = [f"simulated-{number:03}" for number in range(1, students + 1)]
+    with (
+        # The code is the instructor's own, so releasing works where confinement does not.
+        Sandbox(Limits(), hidden=[course.root], confined=False) as sandbox,
+        # Beside release/, so that the last step is a rename.
+        tempfile.TemporaryDirectory(prefix=".release-", dir=course.root) as scratch,
+    ):
+        sandbox.verify()
+        made = []
+        for assignment in assignments:
+            assignment.verify_points()
+            folder = generate(assignment, Path(scratch))
+            _verify(assignment, folder, sandbox, ids)
+            say(f"{assignment.name}: verified")
+            made.append(folder)
+        course.release.mkdir(exist_ok=True)
+        for folder in made:
+            target = course.release / folder.name
+            if target.exists():
+                target.rename(Path(scratch, f"former-{folder.name}"))
+            folder.rename(target)
+    say(f"Wrote {course.release / made[0].name if len(made) == 1 else course.release}")
+
+
+def _verify(assignment: Assignment, folder: Path, sandbox: Sandbox, ids: list[str]) -> None:
+    faults = list(leaks(assignment, [path for path in folder.rglob("*") if path.is_file()]))
+    if assignment.checks:
+        try:
+            faults += definition_faults(assignment, assignment.checks, ids)
+        except Exception as error:
+            faults.append(f"checks.py or data.py raises {type(error).__name__}: {error}")
+    faults += solution_faults(assignment, sandbox, ids)
+    if faults:
+        listed = "".join(f"\n  {fault}" for fault in faults)
+        raise CourseError(
+            f"{assignment.name} is not fit to release; release/ is unchanged.{listed}"
+        )
