@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import linlab
-from linlab.palette import BLUE, GREY, RED
+from linlab.palette import GREY, PURPLE, RED
 from linlab.scene import (
     Area,
     Boxes,
@@ -97,8 +97,8 @@ def gauge(title: str, value: float, floor: float, most: float, labels: Sequence[
     most = max(most, 1.02 * value)
     return Panel((0, most), (0, 1), title=title, yticks={}, height=20, grid=False).add(
         Boxes(0, 0, most, 1, color=GREY, opacity=0.12),
-        Boxes(0, 0, floor, 1, color=BLUE, opacity=0.85, label=labels[0]),
-        Boxes(floor, 0, value, 1, color=RED, opacity=0.85, label=labels[1]),
+        Boxes(0, 0, floor, 1, color=GREY, opacity=0.85, label=labels[0]),
+        Boxes(floor, 0, value, 1, color=PURPLE, opacity=0.85, label=labels[1]),
     )
 
 
@@ -106,8 +106,7 @@ def interval_panel(
     rows: Mapping[str, ArrayLike], xlim: tuple[float, float], xlabel: str, colors: Sequence[str]
 ) -> Panel:
     """A row for each named (estimate, lower, upper), against a line at zero."""
-    names = dict(enumerate(rows))
-    panel = Panel(xlim, (len(rows) - 0.4, -0.6), xlabel, yticks={**names}, weight=0.8)
+    panel = Panel(xlim, (len(rows) - 0.4, -0.6), xlabel, yticks=dict(enumerate(rows)), weight=0.8)
     panel.title = "Estimates and 95% intervals"
     panel.add(Rule(0, width=1, opacity=0.6))
     for at, (row, color) in enumerate(zip(rows.values(), colors, strict=True)):
@@ -122,3 +121,7 @@ def interval_panel(
 def t_density(t: Floats, df: int) -> Floats:
     peak = math.exp(math.lgamma((df + 1) / 2) - math.lgamma(df / 2)) / math.sqrt(df * math.pi)
     return peak * (1 + t**2 / df) ** (-(df + 1) / 2)
+
+
+def rmse(errors: Floats) -> float:
+    return math.sqrt(errors @ errors / len(errors))

@@ -39,7 +39,7 @@ from linlab.scene import (
 )
 from linlab.stats import laws
 
-CLOUDS = {
+CLOUDS: dict[str, list[tuple[float, float]]] = {
     "Rising": [(1, 2), (2, 3.5), (3, 6.5), (4, 2.5), (6, 7.5), (7, 4), (8, 8.5), (9, 7.5)],
     "Falling": [(1, 8), (2, 6.5), (3, 3.5), (4, 7.5), (6, 2.5), (7, 6), (8, 1.5), (9, 2.5)],
     "Arch": [(1, 1), (2, 4.5), (3, 7), (4, 8.5), (6, 8.5), (7, 7), (8, 4.5), (9, 1)],
@@ -228,7 +228,7 @@ class CorrelationSampling(Demo):
             Readout("Latest ρ̂", number(self.latest.r)),
             Readout("Latest t", number(self.latest.t)),
             Readout("Critical t", f"±{critical:.2f}"),
-            Readout("Share rejected", percent(np.mean(abs(ts) > critical)), main=True),
+            Readout("Share rejected", percent((abs(ts) > critical).mean()), main=True),
             Readout("In theory", percent(linlab.correlation_power(self.rho, self.n, alpha))),
         ]
         note = (

@@ -15,6 +15,7 @@ from linlab.scene import (
     DemoView,
     Handle,
     Line,
+    Move,
     Panel,
     Points,
     Readout,
@@ -112,11 +113,12 @@ class ResidualSquares(DeliveryLine):
             panel.marks.insert(0, squares)
         if self.show_best:
             panel.add(Line(*self.best.coef, color=GREEN, dashed=True, label="Least-squares line"))
-        for name, x, move in [
+        handles: list[tuple[str, float, Move]] = [
             ("Left end", self.LEFT, partial(self.tilt, self.RIGHT)),
             ("Middle", self.MIDDLE, self.lift),
             ("Right end", self.RIGHT, partial(self.tilt, self.LEFT)),
-        ]:
+        ]
+        for name, x, move in handles:
             panel.add(Handle(name, x, self.height(x), move, "y"))
         labels = "RSS that no line avoids", "RSS you can still remove"
         bar = gauge("RSS: the total area of the squares", self.rss, self.best.rss, 5000, labels)
@@ -185,6 +187,6 @@ class LossContours(DeliveryLine):
                 panel.add(Line(sxy / sxx, -sx / sxx, color=color, dashed=True, label=label))
         return panel.add(
             Curve(*self._contour(self.rss), color=ORANGE),
-            Points(*self.best.coef, 3, label="Minimum"),
+            Points(self.best.coef[0], self.best.coef[1], 3, label="Minimum"),
             Handle("Intercept and slope", self.intercept, self.slope, self.move),
         )

@@ -27,6 +27,7 @@ def widget_for(control: Control[Any]) -> widgets.Widget:
 
 class CountsGrid(widgets.GridBox):
     value = traitlets.Instance(Table)
+    children: Any
 
     def __init__(self, table: Table, most: int) -> None:
         super().__init__(_dom_classes=["linlab-counts"])

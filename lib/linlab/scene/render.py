@@ -9,6 +9,7 @@ from linlab.scene.frame import Frame, Limits, round_ticks
 from linlab.scene.marks import INK, Handle, Mark, text
 from linlab.scene.model import Panel, Scene
 
+NARROWEST, WIDEST = 280, 900  # pixels; the browser scales a picture down to less
 NARROWEST_PANEL = 270  # pixels; panels that average less are stacked
 LETTER = 6.6  # a generous mean width of a 12-pixel letter
 FAINT = 'opacity="0.72" font-size="11"'
@@ -77,6 +78,7 @@ class Picture:
 
 
 def lay_out(scene: Scene, width: int) -> Picture:
+    width = min(max(width, NARROWEST), WIDEST)
     placed, top = [], 0.0
     for row in _rows(scene, width):
         above = 28 if any(panel.title for panel in row) else 14

@@ -14,7 +14,6 @@ from linlab.scene.demo import Animation, Demo
 from linlab.scene.render import lay_out
 
 START_WIDTH = 760  # pixels, until the browser reports the room it has
-NARROWEST, WIDEST = 280, 900
 
 
 class Canvas(anywidget.AnyWidget):
@@ -24,7 +23,7 @@ class Canvas(anywidget.AnyWidget):
     _css = Path(__file__).with_name("view.css").read_text(encoding="utf-8")
 
     frame = traitlets.Dict().tag(sync=True)
-    events = traitlets.List().tag(sync=True, echo_update=False)
+    events = traitlets.List(traitlets.Dict()).tag(sync=True, echo_update=False)
 
 
 class DemoView(widgets.VBox):
@@ -41,6 +40,8 @@ class DemoView(widgets.VBox):
         self.controls = {control.name: widget_for(control) for control in kind.controls()}
         for name, widget in self.controls.items():
             widget.observe(partial(self._on_control, name), "value")
+            if isinstance(widget, widgets.ToggleButtons):
+                widget.on_msg(partial(self._on_chosen_again, name))
         actions = {label: partial(self._press, name) for label, name in kind.buttons().items()}
         self.buttons = {
             label: self._button(label, action)
@@ -100,11 +101,15 @@ class DemoView(widgets.VBox):
 
     def _on_control(self, name: str, change: Any) -> None:
         def apply() -> None:
-            setattr(self.demo, name, change.new)
+            setattr(self.demo, name, change["new"])
             self._animation = self.demo.changed(name)
 
         if not self._syncing:
             self._update(apply)
+
+    def _on_chosen_again(self, name: str, *click: Any) -> None:
+        """A click on the option already chosen brings back a preset that was dragged away."""
+        self._on_control(name, {"new": self.controls[name].value})
 
     def _on_events(self, change: Any) -> None:
         fresh = [event for event in change.new if event["id"] > self._seen]
@@ -113,7 +118,7 @@ class DemoView(widgets.VBox):
             if index:  # a key press starts from where the event before it left the handle
                 self.picture = lay_out(self.demo.draw(), self._width)
             if event["type"] == "resize":
-                self._width = min(max(int(event["width"]), NARROWEST), WIDEST)
+                self._width = int(event["width"])
             elif event["type"] == "tick":
                 if self._animation and next(self._animation, "over") == "over":
                     self._animation = None
