@@ -67,7 +67,7 @@ def test_a_gesture_changes_a_readout(show, expect, name):
     if demo.handles.count():
         demo.drag(demo.handles.first, 30, -30)
     elif sliders.count():
-        demo.drag(sliders.first, 25, 0)
+        demo.drag(sliders.last, 25, 0)
     elif counts.count():
         counts.first.fill("90")
         counts.first.press("Enter")

@@ -161,14 +161,14 @@ class TwoTests(Cloud):
             slope, se, t_slope, p = fit.coef[1], fit.se[1], fit.t[1], fit.p[1]
             r, t_r = test.r, test.t
             self._add_fit(board, fit)
-            at_slope, at_r = np.clip([t_slope, t_r], -5.8, 5.8)
+            at_slope, at_r = np.clip([t_slope, t_r], -5.5, 5.5)
             law.add(
                 Segments(at_slope, 0, at_slope, 0.42, color=GREEN),
                 Points(at_slope, 0.42, 4, color=GREEN, label="t of the slope"),
                 Points(at_r, 0.42, 7.5, hollow=True, color=PURPLE, label="t of the correlation"),
             )
             note = "Both tests reject at 5%." if p < 0.05 else "Neither test rejects at 5%."
-            note += " Their t is off the scale." * bool(abs(t_slope) > 5.8)
+            note += " Their t is off the scale." * bool(abs(t_slope) > 5.5)
         readouts = [
             Readout("Slope", number(slope, 3)),
             Readout("Its SE", number(se, 3)),

@@ -85,7 +85,7 @@ class PenaltyPath(Simulated):
 
     def move(self, log: float, y: float) -> None:
         low, high = DECADES[self.method]
-        self.position = (log - low) / (high - low)
+        self.position = min(max((log - low) / (high - low), 0), 1)
 
     @button("Glide to the best λ")
     def tune(self) -> Animation:
@@ -126,7 +126,14 @@ class PenaltyPath(Simulated):
 
     def _panel(self, title: str, ylabel: str, ylim: tuple[float, float], log: float) -> Panel:
         low, high = DECADES[self.method]
-        panel = Panel((low, high), ylim, "λ (log scale)", ylabel, title=title, touch=self.move)
+        panel = Panel(
+            span([low, high], pad=0.025),
+            ylim,
+            "λ (log scale)",
+            ylabel,
+            title=title,
+            touch=self.move,
+        )
         panel.xticks = {k: f"{10.0**k:g}" for k in range(-2, 5)}
         # The handle is at `position` itself, so that key presses finer than the grid add up.
         x, y = low + self.position * (high - low), ylim[0] + 0.05 * (ylim[1] - ylim[0])

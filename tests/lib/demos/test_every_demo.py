@@ -1,0 +1,72 @@
+"""What holds for all the demos, whatever the reader does."""
+
+import inspect
+import random
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import linlab.demos
+from linlab.scene import Choice, Points, Slider, Tick
+from tests.lib.demos.play import Player
+
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
+    pytest.mark.parametrize("name", linlab.demos.__all__),
+]
+
+
+def extremes(control):
+    match control:
+        case Slider():
+            return [control.low, control.high]
+        case Choice():
+            return list(control.options)
+        case Tick():
+            return [False, True]
+    return [control.start]
+
+
+def assert_sane(player, history):
+    assert not player.frame["error"], history
+    assert not re.search(r"\b(nan|inf)\b", player.frame["html"]), history
+    for panel, frame in player.view.picture.placed:
+        for mark in panel.marks:
+            if isinstance(mark, Points):
+                px, py = frame.px(mark.x), frame.py(mark.y)
+                room = [px - frame.left, frame.right - px, py - frame.top, frame.bottom - py]
+                least = min(np.min(side, initial=np.inf, where=~np.isnan(side)) for side in room)
+                assert least >= mark.radius - 1, (mark.label, mark.color, panel.title, history)
+
+
+def test_any_play_gives_a_sane_picture_and_reset_undoes_it(name):
+    player, choose, history = Player(name), random.Random(name).choice, []
+    start = player.frame["html"]
+    settings = [(c.name, value) for c in player.demo.controls() for value in extremes(c)]
+    moves = [("set", *setting) for setting in settings]
+    moves += [("press", label, None) for label in player.demo.buttons()]
+    corners = [(x, y) for x in (-1e4, 1e4) for y in (-1e4, 1e4)]
+    moves += [("drag", None, corner) for corner in corners] * bool(player.view.picture.handles())
+    for kind, target, value in [*moves, *(choose(moves) for _ in range(15))]:
+        history.append((kind, target, value))
+        if kind == "set":
+            player.set(**{target: value})
+        elif kind == "press":
+            player.press(target)
+        elif handles := list(player.view.picture.handles()):
+            player.send("drag", target=choose(handles), x=value[0], y=value[1])
+        assert_sane(player, history)
+    ElementTree.fromstring(player.view.picture.svg())
+    player.press("Reset")
+    assert player.frame["html"] == start
+    assert all(player.view.controls[c.name].value == c.start for c in player.demo.controls())
+
+
+def test_the_docstring_names_every_control_and_readout(name):
+    player = Player(name)
+    doc = " ".join(inspect.getdoc(getattr(linlab.demos, name)).split()).lower()
+    labels = [c.label for c in player.demo.controls() if not re.fullmatch("x[23]", c.label)]
+    labels += [*player.demo.buttons(), *player.shown]
+    assert [label for label in labels if label.lower() not in doc] == []
