@@ -72,6 +72,17 @@ def _over(node: Node) -> Node:
     return Node("over", (node,), node.start, node.end)
 
 
+def _raise(base: Node, exponent: Node, in_tower: bool = False) -> Node:
+    """As in Python, a^b^c is a^(b^c) and a^-b^c is a^-(b^c)."""
+    if base.op == "pow":
+        args = (base.args[0], _raise(base.args[1], exponent, True))
+    elif base.op == "neg" and in_tower:
+        return Node("neg", (_raise(base.args[0], exponent, True),), base.start, exponent.end)
+    else:
+        args = (base, exponent)
+    return Node("pow", args, base.start, exponent.end)
+
+
 class _Build(lark.Transformer):
     def chain(self, items: list[Any]) -> Chain:
         return Chain(isinstance(items[0], Token), [n for n in items if isinstance(n, Node)])
@@ -99,11 +110,7 @@ class _Build(lark.Transformer):
         return Node("transpose", (items[0],), items[0].start, items[1].end)
 
     def raised(self, items: list[Any]) -> Node:
-        base, operator, exponent = items
-        if base.op == "pow":
-            message = "A power of a power can be read in two ways. Write `(a^b)^c`."
-            raise Fault(Problem.SYNTAX, message, operator.start)
-        return Node("pow", (base, exponent), base.start, exponent.end)
+        return _raise(items[0], items[2])
 
     def leaf(self, items: list[Token]) -> Node:
         (token,) = items

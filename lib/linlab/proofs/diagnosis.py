@@ -1,0 +1,147 @@
+"""Says why a step was refused. Nothing here can make a step pass."""
+
+from contextlib import suppress
+from itertools import combinations
+
+from linlab.proofs.derivation import Derivation, Step
+from linlab.proofs.faults import Fault, Problem, TooLarge
+from linlab.proofs.ring import Frac, Poly
+from linlab.proofs.signs import NULL
+from linlab.proofs.theory import Theory
+from linlab.proofs.tree import Node
+
+
+def listed(names: list[str]) -> str:
+    quoted = [f"`{name}`" for name in names]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def diagnose(theory: Theory, derivation: Derivation, step: Step) -> Fault:
+    space, line = derivation.space, step.line
+    cited = derivation.counted(step)
+    column = step.equation[1].start if len(line.members) + line.continues > 2 else None
+    fault = Fault(Problem.JUMP, "This does not follow from what it cites. Take smaller steps.")
+    with suppress(TooLarge):
+        if example := theory.examples.against(space, step.equation):
+            fault = Fault(Problem.FALSE, f"This is false. {example}{_slip(theory, step)}")
+            if _holds_squared(derivation, step, cited):
+                fault.message += " The sides have the same square, but their signs can differ."
+        else:
+            fault = (
+                _lost_sign(derivation, step, cited)
+                or _hidden_division(derivation, step, cited)
+                or _missing_facts(derivation, step, cited)
+            )
+    fault.column = column
+    return fault
+
+
+def _slip(theory: Theory, step: Step) -> str:
+    """Advice on the notation that most often makes a right idea come out false."""
+    vocabulary = theory.statement.vocabulary
+    for node in (node for side in step.equation for node in side.walk()):
+        inner = node.args[0] if node.args else node
+        if node.op == "pow" and inner.op in ("sum", "E") and inner.args[0].op == "add":
+            return (
+                f" Note that `{inner.op}(a - b)^2` squares the whole; "
+                f"to square inside, write `{inner.op}((a - b)^2)`."
+            )
+    summed = any(node.op == "sum" for side in step.equation for node in side.walk())
+    loose = [name for side in step.equation for name in _outside_sums(side)]
+    if summed and (name := next((n for n in loose if n in vocabulary.index_of), None)):
+        return f" Note that `{name}` stands outside every `sum(...)`."
+    return ""
+
+
+def _outside_sums(node: Node) -> list[str]:
+    if node.op in ("sum", "rows"):
+        return []
+    return [node.text] if node.op == "name" else [n for a in node.args for n in _outside_sums(a)]
+
+
+def _holds_squared(derivation: Derivation, step: Step, cited: list[str]) -> bool:
+    if not isinstance(derivation.space.difference(step.equation), Frac):
+        return False
+    left, right = (Node("mul", (side, side), 0, 0) for side in step.equation)
+    return derivation.stands(step._replace(equation=(left, right)), cited)
+
+
+def _lost_sign(derivation: Derivation, step: Step, cited: list[str]) -> Fault | None:
+    if not _holds_squared(derivation, step, cited):
+        return None
+    message = (
+        "You have shown that the two sides have the same square, which leaves their signs open: "
+        "(−2)² = 2². Work with the quantities themselves, not their squares."
+    )
+    return Fault(Problem.SIGN, message)
+
+
+def _hidden_division(derivation: Derivation, step: Step, cited: list[str]) -> Fault | None:
+    """Whether the step would follow if one factor were known not to be zero."""
+    space, algebra = derivation.space, derivation.space.algebra
+    doubtful: list[Poly] = []
+
+    def record(poly: Poly) -> bool:
+        if algebra.signs.nonzero(poly):
+            return True
+        for factor, _ in algebra.factor(poly)[1]:
+            if len(factor) <= 3 and not algebra.signs.nonzero(factor) and factor not in doubtful:
+                doubtful.append(factor)
+        return False
+
+    results = next(derivation.readings(step, cited))
+    space.follows(step.equation, cited, results, record)
+    for suspect in doubtful[:6]:
+
+        def granted(poly: Poly, suspect: Poly = suspect) -> bool:
+            factors = algebra.factor(poly)[1]
+            return all(f == suspect or algebra.signs.nonzero(f) for f, _ in factors)
+
+        # Granting what is in fact zero can make a denominator vanish.
+        with suppress(ZeroDivisionError):
+            if space.follows(step.equation, cited, results, granted):
+                doubt = "is zero" if algebra.signs.of(suspect) == NULL else "may be zero"
+                message = (
+                    f"This step cancels `{algebra.describe(suspect)}`, which {doubt}. "
+                    "Find a route that does not divide by it."
+                )
+                return Fault(Problem.DIVISION, message)
+    return None
+
+
+def _missing_facts(derivation: Derivation, step: Step, cited: list[str]) -> Fault:
+    statement = derivation.space.statement
+    limit = statement.limit
+    labels = [label for label, chain in derivation.labelled.items() if chain is not step.before]
+    others = [name for name in [*statement.citable, *labels[-6:]] if name not in cited]
+    for size in (1, 2)[:limit]:
+        for extra in combinations(others, size):
+            if not derivation.stands(step, [*cited, *extra]):
+                continue
+            kept = list(cited)
+            for name in cited:
+                if derivation.stands(step, [*(n for n in kept if n != name), *extra]):
+                    kept.remove(name)
+            uses = listed(list(extra))
+            if len(kept) + size > limit:
+                message = (
+                    f"This is true, but it needs {uses} as well as {listed(kept)}, and a step may "
+                    f"cite only {limit}. Split it in two."
+                )
+                return Fault(Problem.JUMP, message)
+            verb = "also uses" if kept else "uses"
+            instead = f", not {listed(cited)}" if cited and not kept else ""
+            ending = ", ".join([*kept, *extra])
+            message = (
+                f"This is true, but it {verb} {uses}{instead}. End the line with `by {ending}`."
+            )
+            return Fault(Problem.UNCITED, message)
+    if not derivation.space.follows(step.equation, statement.citable):
+        message = "This does not follow from the facts, even from all of them together."
+        return Fault(Problem.FALSE, message)
+    facts = "one fact" if limit == 1 else f"{limit} facts"
+    message = (
+        f"This is true, but it is too big a step: it needs more than the line above and {facts}. "
+        "Get there in smaller steps."
+    )
+    return Fault(Problem.JUMP, message)

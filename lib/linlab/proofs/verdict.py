@@ -1,0 +1,112 @@
+"""From a student's text to a report."""
+
+from functools import partial
+
+from linlab.proofs.credit import progress
+from linlab.proofs.derivation import Derivation, Unjustified
+from linlab.proofs.diagnosis import diagnose, listed
+from linlab.proofs.faults import Fault, Meter, Problem
+from linlab.proofs.render import verdict_html
+from linlab.proofs.report import Outcome, Report
+from linlab.proofs.script import Line, read
+from linlab.proofs.statement import Statement
+from linlab.proofs.theory import Theory
+
+# Explanation and credit have meters of their own, so a costly line does not starve them.
+CHECK_BUDGET = 400_000
+DIAGNOSIS_BUDGET = 100_000
+CREDIT_BUDGET = 150_000
+
+_EMPTY = "There is no proof yet. Write one step a line."
+
+
+def judge(theory: Theory, text: str) -> Report:
+    statement = theory.statement
+    lines = read(text, statement.vocabulary, statement.citable)
+    if not lines:
+        return _report(statement, lines, "empty", _EMPTY)
+    derivation = Derivation(theory.workspace(CHECK_BUDGET))
+    algebra = derivation.space.algebra
+    broken = None
+    for line in lines:
+        try:
+            derivation.take(line)
+            continue
+        except Fault as fault:
+            line.fault = fault
+        except Unjustified as refusal:
+            algebra.meter = Meter(DIAGNOSIS_BUDGET)
+            line.fault = diagnose(theory, derivation, refusal.step)
+        broken = line
+        break
+    open_goals = [g.text for n, g in enumerate(statement.goals) if n not in derivation.reached]
+    if not broken and not open_goals:
+        return _report(statement, lines, "proved", "Proved: every line follows.", credit=1.0)
+    algebra.meter = Meter(CREDIT_BUDGET)
+    credit, needed = progress(theory, derivation)
+    if broken:
+        facts = [name for name in statement.citable if name in broken.cites]
+        step = f"citing {', '.join(facts)}" if facts else _remaining(needed)
+        return _broken(statement, lines, broken, credit, step)
+    message = f"Every line follows, but you have yet to reach {listed(open_goals)}. "
+    if needed:
+        message += f"The rest of the way uses {listed(needed)}."
+    else:
+        message += "You are nearly there: state it with each side as the goal has it."
+    return _report(statement, lines, "unfinished", message, credit, step=_remaining(needed))
+
+
+def judge_syntax(statement: Statement, text: str) -> Report:
+    lines = read(text, statement.vocabulary, statement.citable)
+    if not lines:
+        return _report(statement, lines, "empty", _EMPTY)
+    if broken := next((line for line in lines if line.fault), None):
+        return _broken(statement, lines, broken, ticks=False)
+    message = "Every line can be read. Whether the steps are right has not been checked."
+    return _report(statement, lines, "well_formed", message, ticks=False)
+
+
+def _remaining(needed: list[str]) -> str:
+    return f"still needing {', '.join(needed)}" if needed else "with no fact left to use"
+
+
+def _broken(
+    statement: Statement,
+    lines: list[Line],
+    line: Line,
+    credit: float = 0.0,
+    step: str | None = None,
+    ticks: bool = True,
+) -> Report:
+    fault = line.fault
+    assert fault is not None
+    place = f"Line {line.number}" + ("" if fault.column is None else f", at {_near(line)}")
+    return Report(
+        "too_large" if fault.problem == Problem.TOO_LARGE else "faulty",
+        f"{place}: {fault.message}",
+        credit,
+        fault.problem.value,
+        line.number,
+        step,
+        partial(verdict_html, statement, lines, line, fault.message, ticks),
+    )
+
+
+def _near(line: Line) -> str:
+    assert line.fault is not None
+    rest = line.text[line.fault.column :].split("  ")[0]
+    shown = "".join(c if c.isprintable() and c != "`" else "?" for c in rest[:16])
+    return f"`{shown}{'…' * (len(rest) > 16)}`" if rest else "its end"
+
+
+def _report(
+    statement: Statement,
+    lines: list[Line],
+    outcome: Outcome,
+    message: str,
+    credit: float = 0.0,
+    step: str | None = None,
+    ticks: bool = True,
+) -> Report:
+    render = partial(verdict_html, statement, lines, None, message, ticks)
+    return Report(outcome, message, credit, step=step, render=render)
