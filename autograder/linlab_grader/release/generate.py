@@ -31,7 +31,6 @@ def generate(assignment: Assignment, scratch: Path) -> Path:
         shutil.copyfile(path, copy)
     config = Config()
     configure(config)
-    config.GenerateAssignment.no_database = True
     errors, log = _FirstError(logging.ERROR), logging.Logger("generate_assignment")
     log.addHandler(errors)
     folders = CourseDirectory(root=str(scratch), assignment_id=assignment.name)
