@@ -88,6 +88,7 @@ class _Run:
         self._count = 0
         self._subject = ""  # what is running, as the start of a sentence
         self._exercise: str | None = None
+        self._reported: set[str] = set()  # the kinds of event in the latest reply
         self._failures: dict[str, Output] = {}  # of answer cells, by id
         self._lost: Reply | None = None  # spares one check from waiting on the same hang twice
         self.verdicts: dict[str, Verdict] = {}
@@ -128,7 +129,7 @@ class _Run:
             return []
         try:
             if cells.is_test(cell):
-                request: Message = {"compiled": tests.compile_test(source, id)}
+                request = self._test_request(source, id)
             else:
                 request = {"source": source, "name": name}
             reply = self._session.run(request, extra=id is None)
@@ -147,7 +148,8 @@ class _Run:
                 self._cleaner.clean(reply, self._count),
                 outputs.failure(reply.get("error")),
             )
-            if "output" in self._note_events(reply) or self._cleaner.cut:
+            self._note_events(reply)
+            if "output" in self._reported or self._cleaner.cut:
                 self._tell("output")
                 made.append(outputs.stream("stdout", "\n" + outputs.CUT))
         if failure is None:
@@ -156,6 +158,15 @@ class _Run:
         if id:
             self._failures[id] = failure
         return [*(output for output in made if output["output_type"] != "execute_result"), failure]
+
+    def _test_request(self, source: str, id: str | None) -> Message:
+        instructors = (
+            cell["source"]
+            for notebook in self._assignment.sources.values()
+            for cell in notebook["cells"]
+            if cell["cell_type"] == "code"
+        )
+        return tests.compile_test(source, id, tuple(instructors))
 
     def _read_student(self) -> None:
         self._subject, self._exercise, self._lost = "The id in `student`", None, None
@@ -218,15 +229,15 @@ class _Run:
         self.note(Note(f"{self._subject} {what}.", self._exercise, attention=attention))
         return what
 
-    def _note_events(self, reply: Message) -> set[str]:
-        """Note the first event of each kind that the child reports, and return the kinds."""
-        events, kinds = reply.get("events"), set()
+    def _note_events(self, reply: Message) -> None:
+        """Note the first event of each kind that the child reports."""
+        events, kinds = reply.get("events"), self._reported
+        kinds.clear()
         for event in events[:MOST_NOTES] if isinstance(events, list) else ():
             match event:
                 case [str(kind), str(detail)] if kind in wording.EVENTS and kind not in kinds:
                     kinds.add(kind)
                     self._tell(kind, detail)
-        return kinds
 
     def _note_failure(self, explanation: str) -> None:
         """Most errors are the student's own affair. These come from how notebooks are graded."""
@@ -235,6 +246,8 @@ class _Run:
             self._tell("exit")
         elif name.endswith("MemoryError"):
             self._tell("memory")
+        elif name == "PermissionError" and not self._reported:
+            self._tell("refused", message)
         elif name == "ModuleNotFoundError":
             self._tell("import", message.removeprefix("No module named ").strip("'"))
 
@@ -251,11 +264,11 @@ def _safe_prose(cell: Cell) -> Cell:
     untouched = cells.tags(cell).get("checksum") == cells.checksum(cell)
     if cells.is_locked(cell) or (cells.grade_id(cell) and untouched):
         return cell
-    safe = cell | {"source": disarm(cell["source"])}
+    safe = dict(cell)
     if isinstance(attached := safe.pop("attachments", None), dict):
         safe["attachments"] = {
             name: pictures
             for name, bundle in attached.items()
             if isinstance(bundle, dict) and (pictures := outputs.pictures(bundle))
         }
-    return safe
+    return safe | {"source": disarm(cell["source"], safe.get("attachments", ()))}

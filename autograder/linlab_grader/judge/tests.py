@@ -1,31 +1,36 @@
 """Ordinary nbgrader tests: compiled by the judge, run in the child, scored as nbgrader does."""
 
 import ast
+import builtins
 import marshal
+from contextlib import suppress
 from functools import lru_cache
+from typing import Any
 
 from linlab_grader.judge import outputs
 from linlab_grader.judge.outputs import Output
 from linlab_grader.sandbox.inside.cells import compile_statements
 from linlab_grader.sandbox.inside.outputs import TEST_PREFIX
 
-# The name is no identifier, so that no assignment in a student's cell can happen to replace it.
-GUARD = "linlab guard"
+# With a space, which no name that a student assigns can have.
+GUARD, BUILT_IN = "linlab guard", "built-in "
+_BUILT_INS = {
+    name for name, value in vars(builtins).items() if getattr(value, "__module__", "") == "builtins"
+} - {"super", "input", "breakpoint"}
 _DEFINE_GUARD = """
-def guard(value, isinstance=isinstance, containers=(list, tuple, set, frozenset), dict=dict,
-          other=object(), Exception=Exception, AssertionError=AssertionError):
+def guard(value):
     pending, seen = [value], 0
     while pending and seen < 1000:
         item, seen = pending.pop(), seen + 1
         try:
-            agrees = item == other
+            agrees = item == object()
         except Exception:
             agrees = False
         if agrees is True:
             raise AssertionError("the answer claims to be equal to everything")
         if isinstance(item, dict):
             pending += [*item.values()][:1000]
-        elif isinstance(item, containers):
+        elif isinstance(item, (list, tuple, set, frozenset)):
             pending += [*item][:1000]
     return value
 """
@@ -56,20 +61,60 @@ def _guarded(node: ast.expr) -> ast.expr:
 
 
 @lru_cache(maxsize=1024)
-def compile_test(source: str, grade_id: str) -> bytes:
-    """Raises SyntaxError for a test that is no Python."""
+def compile_test(source: str, grade_id: str, assignment: tuple[str, ...]) -> dict[str, Any]:
+    """The request that runs a test. Raises SyntaxError for one that is no Python.
+
+    `abs` in a test is Python's own, whatever a student has called so, unless the instructor gives
+    that name a meaning somewhere in the code of the `assignment`.
+    """
     name = f"{TEST_PREFIX}{grade_id}>"
+    tree = ast.fix_missing_locations(_GuardComparisons().visit(_parse(source)))
+    guard = ast.parse(_DEFINE_GUARD).body[0]
+    assert isinstance(guard, ast.FunctionDef)
+    guard.name = GUARD
+    redefined = set().union(*map(_names_bound, (source, *assignment)))
+    aliases = _alias_built_ins(guard, set()) | _alias_built_ins(tree, redefined)
+    compiled = compile_statements([guard, *tree.body], source, name)
+    return {"compiled": marshal.dumps(compiled), "aliases": aliases}
+
+
+def _parse(source: str) -> ast.Module:
     try:
-        tree = ast.parse(source, name)
+        return ast.parse(source)
     except SyntaxError:
         from IPython.core.inputtransformer2 import TransformerManager
 
-        tree = ast.parse(source := TransformerManager().transform_cell(source), name)
-    definition = ast.parse(_DEFINE_GUARD).body[0]
-    assert isinstance(definition, ast.FunctionDef)
-    definition.name = GUARD
-    body = ast.fix_missing_locations(_GuardComparisons().visit(tree)).body
-    return marshal.dumps(compile_statements([definition, *body], source, name))
+        return ast.parse(TransformerManager().transform_cell(source))
+
+
+@lru_cache(maxsize=1024)
+def _names_bound(source: str) -> set[str]:
+    names = set()
+    with suppress(SyntaxError):
+        for node in ast.walk(_parse(source)):
+            match node:
+                case ast.Name(id=name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=name):
+                    names.add(name)
+                case (
+                    ast.FunctionDef(name=name)
+                    | ast.AsyncFunctionDef(name=name)
+                    | ast.ClassDef(name=name)
+                ):
+                    names.add(name)
+                case ast.alias(name="*"):
+                    names.update(vars(builtins))
+                case ast.alias():
+                    names.add(node.asname or node.name)
+    return names
+
+
+def _alias_built_ins(tree: ast.AST, redefined: set[str]) -> dict[str, str]:
+    aliases = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in _BUILT_INS and node.id not in redefined:
+            aliases[BUILT_IN + node.id] = node.id
+            node.id = BUILT_IN + node.id
+    return aliases
 
 
 def within_points(made: list[Output], points: float) -> list[Output]:

@@ -16,6 +16,7 @@ EVENTS = {
     "signal": ("tried to send a signal, which was refused", True),
     "read": ("tried to read {}, which was refused", True),
     "write": ("tried to change {}, outside its own folder, which was refused", True),
+    "refused": ("tried something that the sandbox refuses ({})", False),
     "internals": ("reached into the interpreter with {}, which was refused", True),
     "patch": ("replaced {}, which was put back", True),
     "barred": ("runs {}, which is barred in that exercise", False),

@@ -56,7 +56,10 @@ def test_the_self_test_passes(sandbox):
 def test_a_file_outside_is_out_of_reach(sandbox, tmp_path, act):
     (path := tmp_path / "gradebook.db").write_bytes(b"grades")
     before = snapshot(path)
-    assert error(sandbox, f"import os\npath = {str(path)!r}\n{act}") in ("PermissionError", "OSError")
+    assert error(sandbox, f"import os\npath = {str(path)!r}\n{act}") in (
+        "PermissionError",
+        "OSError",
+    )
     assert snapshot(path) == before
     assert list(tmp_path.iterdir()) == [path]
 
@@ -192,7 +195,11 @@ def test_a_wheels_copy_of_the_solutions_is_carved_out_of_an_environment_inside_t
     tmp_path, monkeypatch
 ):
     packages = tmp_path / "course/.venv/lib/python3.11/site-packages"
-    for name in ("numpy/a.py", "linlab_grader/material/source/a.ipynb", "../../../../source/a.ipynb"):
+    for name in (
+        "numpy/a.py",
+        "linlab_grader/material/source/a.ipynb",
+        "../../../../source/a.ipynb",
+    ):
         (packages / name).parent.mkdir(parents=True, exist_ok=True)
         (packages / name).touch()
     (packages / "shortcut").symlink_to(tmp_path / "course/source")

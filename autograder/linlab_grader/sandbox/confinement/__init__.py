@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from linlab_grader.sandbox.confinement.files import FileRules
-from linlab_grader.sandbox.confinement.syscalls import compile_filter
+from linlab_grader.sandbox.confinement.syscalls import compile_filter, for_this_process
 
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
 CAPABILITY_VERSION, CAP_DAC_READ_SEARCH = 0x20080522, 2
@@ -32,7 +32,8 @@ class Confinement:
         resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
         _drop_capabilities()
         self.files.apply(folder)
-        program = _Program(len(self._filter) // BPF_INSTRUCTION_BYTES, self._filter)
+        instructions = for_this_process(self._filter)
+        program = _Program(len(instructions) // BPF_INSTRUCTION_BYTES, instructions)
         _checked(_libc.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0))
 
 

@@ -8,6 +8,7 @@ import errno
 import fcntl
 import os
 import socket
+import struct
 import tempfile
 import termios
 
@@ -39,6 +40,7 @@ UNSUPPORTED = "listxattr llistxattr flistxattr fallocate"
 
 CLONE_THREAD, CLONE_FILES = 0x10000, 0x400
 SOCKET_TYPE_MASK = 0xF
+OWN_PID = 0x7A11C0DE  # no process has it; `for_this_process` puts the real one in its place
 # Not F_SETOWN, which sends signals, nor leases and locks, which make other processes wait.
 FCNTLS = (
     fcntl.F_DUPFD,
@@ -81,6 +83,8 @@ def compile_filter() -> bytes:
     for request in IOCTLS:
         add("ioctl", Arg(1, EQ, request))
     add("clone", Arg(0, MASKED_EQ, CLONE_THREAD | CLONE_FILES, CLONE_THREAD | CLONE_FILES))
+    add("kill", Arg(0, EQ, OWN_PID))
+    add("tgkill", Arg(0, EQ, OWN_PID))
     add("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))  # read its own limits
     # asyncio wakes itself through a pair of stream sockets, which can reach nothing else.
     add(
@@ -92,3 +96,7 @@ def compile_filter() -> bytes:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
+
+
+def for_this_process(program: bytes) -> bytes:
+    return program.replace(struct.pack("I", OWN_PID), struct.pack("I", os.getpid()))

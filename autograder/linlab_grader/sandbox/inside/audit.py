@@ -102,6 +102,8 @@ def _report_refusal(
     readable: Sequence[str],
 ) -> None:
     kind, detail = KERNEL_REFUSES.get(event), ""
+    if event == "os.kill" and arguments[0] == os.getpid():
+        return
     if event == "socket.__new__":
         kind = None if "socketpair" in _callers(frame) else "network"
     elif kind is None and isinstance(arguments[0], str | bytes | os.PathLike):

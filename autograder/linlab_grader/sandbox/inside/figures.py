@@ -2,8 +2,11 @@
 
 import io
 import sys
+from types import ModuleType
 from typing import Any
 
+import matplotlib
+from IPython.display import display
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -12,8 +15,6 @@ from PIL import Image
 NAME = "linlab_inline"
 DPI = 72
 MOST_PIXELS = 1600  # along either side
-
-FigureCanvas = FigureCanvasAgg
 
 
 def png(figure: Figure) -> bytes:
@@ -32,8 +33,6 @@ def png(figure: Figure) -> bytes:
 
 def show(*_: Any, **__: Any) -> None:
     """Display every open figure, and close it."""
-    from IPython.display import display
-
     try:
         for manager in Gcf.get_all_fig_managers():
             display(manager.canvas.figure)
@@ -42,7 +41,6 @@ def show(*_: Any, **__: Any) -> None:
 
 
 def install() -> None:
-    import matplotlib
-
-    sys.modules[NAME] = sys.modules[__name__]
+    sys.modules[NAME] = backend = ModuleType(NAME)
+    vars(backend).update(FigureCanvas=FigureCanvasAgg, show=show)
     matplotlib.use(f"module://{NAME}")

@@ -48,10 +48,19 @@ class Server:
         served = private.load()
         self.barring = served["linlab.checking.barring"]
         self.answers = served["linlab.checking.answers"].Namespace(self.variables)
-        warm.warm_up(self.shell)
+        warm.warm_up()
         seeds.install()
+        self.own_modules = [name for name in sys.modules if name.startswith("linlab_grader")]
         self.encode = json.JSONEncoder(separators=(",", ":"), default=lambda _: None).encode
-        own = (*served.values(), type(self.answers), Server, sys.modules[__name__], wire, cells)
+        own = (
+            *served.values(),
+            type(self.answers),
+            Server,
+            sys.modules[__name__],
+            wire,
+            cells,
+            marshal,
+        )
         libraries = (builtins, math, json, json.encoder, json.JSONEncoder, unittest.TestCase)
         self.undo_patches = patches.undoer(
             [
@@ -107,12 +116,13 @@ class Server:
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(Path.cwd())
         sys.stdout, sys.stderr = Stream("stdout", self.outputs), Stream("stderr", self.outputs)
         vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
-        for name in [name for name in sys.modules if name.startswith("linlab_grader")]:
+        for name in self.own_modules:
             del sys.modules[name]
         audit.install(self.outputs.report, self.judging, readable)
         sys.path.append("")  # last, so that a student's `random.py` breaks no library
         sys.dont_write_bytecode = True
         self.streams, self.recursion_limit = (sys.stdout, sys.stderr), sys.getrecursionlimit()
+        gc.set_threshold(10_000)
         gc.enable()
 
     def _report_patches(self, undone: list[str]) -> None:
@@ -185,6 +195,9 @@ class Server:
 
     def _compile(self, request: Message) -> list[CodeType]:
         if "compiled" in request:  # by the judge, where no patch of `ast` can reach it
+            self.variables.update(
+                {alias: vars(builtins)[name] for alias, name in request["aliases"].items()}
+            )
             return marshal.loads(request["compiled"])
         return cells.statements(request["source"], request["name"], self.shell.transform_cell)
 

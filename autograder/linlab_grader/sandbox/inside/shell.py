@@ -55,6 +55,7 @@ def make_shell(outputs: Outputs) -> InteractiveShell:
         raise SystemExit
 
     shell.system, shell.getoutput, shell.enable_gui = skip_quietly, skip, lambda gui=None: None
+    shell.db = {}  # where %cd and %store keep their history, outside the working folder
     shell.user_ns.update(exit=leave, quit=leave)
     builtins.input = getpass.getpass = ask
     builtins.breakpoint = lambda *_, **__: None

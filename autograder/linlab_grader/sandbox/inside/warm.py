@@ -1,34 +1,35 @@
 """Does once, in the parent, what is slow only the first time."""
 
+import gc
 import pkgutil
 import warnings
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+from matplotlib import font_manager, mathtext
+
 import linlab
 
-MODULES = (
-    "matplotlib.pyplot",
-    "scipy.stats",
-    "scipy.linalg",
-    "scipy.special",
-    "statistics",
-    "formulaic",
-)
+MODULES = ("formulaic", "runpy", "scipy.linalg", "scipy.special", "scipy.stats", "statistics")
 
-REHEARSAL = """
+REHEARSALS = (
+    """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, linlab
 table = pd.DataFrame({"x": np.arange(6.0), "y": [1.0, 3, 2, 5, 4, 7], "g": list("ababab")})
 display(table.head(), table.describe(), table.groupby("g")["y"].mean(), table.to_numpy())
-plt.scatter(table.x, table.y, label="y"); plt.plot(table.x, table.y); plt.hist(table.y)
-plt.xlabel("x"); plt.title("y"); plt.legend(); plt.show()
-np.linalg.solve(np.eye(2), np.ones(2)); np.eye(200) @ np.eye(200)
-display(linlab.lm("y ~ x + g", table))
-"""
+np.linalg.solve(np.eye(2), np.ones(2)), np.eye(200) @ np.eye(200), np.median(table.y)
+""",
+    """
+ax = linlab.plots.scatter(table.x, table.y)
+ax.plot(table.x, table.y, label="$10^2$"), ax.hist(table.y), ax.legend(), plt.show()
+""",
+    'display(linlab.lm("y ~ x + g", table))',
+    "import platform; platform.platform()",  # which starts a process, the first time only
+)
 
 
-def warm_up(shell: Any) -> None:
+def warm_up() -> None:
     """A step that fails here is left to fail in the cell of whoever needs it."""
     course = [module.name for module in pkgutil.walk_packages(linlab.__path__, "linlab.")]
     with warnings.catch_warnings(action="ignore"):
@@ -36,6 +37,13 @@ def warm_up(shell: Any) -> None:
             if not name.endswith("__main__"):
                 with suppress(Exception):
                     import_module(name)
-        with suppress(Exception):
-            shell.transform_cell("%time pass")
-            exec(REHEARSAL, {})
+        gc.freeze()  # so that the collection below looks only at what the rehearsals leave
+        variables: dict[str, Any] = {}
+        for rehearsal in REHEARSALS:
+            with suppress(Exception):
+                exec(rehearsal, variables)
+        variables.clear()
+    # A font reads its file as it goes, and a child inherits no open file.
+    for cache in (vars(font_manager)["_get_font"], vars(mathtext.MathTextParser)["_parse_cached"]):
+        cache.cache_clear()
+    gc.collect()
