@@ -39,7 +39,9 @@ class Design:
     response: str
     intercept: bool
     terms: tuple[Term, ...]
-    encode: Callable[[Any, "Design"], Rows]
+    encode: Callable[[Any, "Design"], Rows]  # new data as rows of this design
+    # The data's columns behind the terms, and the names of those that are factors.
+    inputs: Callable[["Design"], tuple[dict[str, Any], set[str]]]
     offsets: tuple[str, ...] = ()
     dropped: int = 0
     event: str | None = None  # the level that a qualitative response counts as 1
@@ -63,6 +65,14 @@ class Design:
             start += len(term.columns)
         return found
 
+    def earlier(self, term: Term, type: int) -> list[Term]:
+        """The terms that an ANOVA of this type fits before it tests `term`."""
+        if type == 1:
+            return list(self.terms[: self.terms.index(term)])
+        if type == 2:
+            return [other for other in self.terms if not term.variables <= other.variables]
+        raise DataError(f"type must be 1 (sequential) or 2, not {type!r}.")
+
     def keeping(self, names: Iterable[str]) -> "Design":
         wanted, known = set(names), [term.name for term in self.terms]
         if unknown := wanted.difference(known):
@@ -72,7 +82,18 @@ class Design:
         return replace(self, rows=rows, terms=terms)
 
 
-def _with_ones(x: Floats, intercept: bool) -> Floats:
+def from_either(first: Any, second: Any, missing: str = "raise") -> Design:
+    """From (formula, data) or from (X, y)."""
+    if not isinstance(first, str):
+        if missing != "raise":
+            raise DataError("Dropping missing rows needs a formula. With arrays, drop them first.")
+        return from_arrays(first, second)
+    from linlab.stats.formula import from_formula  # arrays need not wait for formulaic to load
+
+    return from_formula(first, second, missing)
+
+
+def with_ones(x: Floats, intercept: bool) -> Floats:
     """Always a copy, so that a fit does not change when the caller's array does."""
     order: Any = "F" if x.flags.f_contiguous else "C"
     full = np.empty((len(x), x.shape[1] + intercept), order=order)
@@ -85,6 +106,7 @@ def _with_ones(x: Floats, intercept: bool) -> Floats:
 def from_arrays(predictors: Any, response: Any, intercept: bool = True) -> Design:
     if isinstance(predictors, str):
         raise DataError("This takes arrays. For a formula, use lm(formula, data).")
+    intercept = bool(intercept)
     (x, names), y = matrix(predictors), as_vector(response, "y")
     same_length(X=x, y=y)
     same_rows(predictors, response)
@@ -110,8 +132,12 @@ def from_arrays(predictors: Any, response: Any, intercept: bool = True) -> Desig
             raise DataError(
                 f"The model has {len(wanted)} predictors and the new data {values.shape[1]}."
             )
-        return Rows(_with_ones(values, intercept))
+        return Rows(with_ones(values, intercept))
+
+    def inputs(design: Design) -> tuple[dict[str, Any], set[str]]:
+        columns = design.rows.x.T[int(design.intercept) :]
+        return {term.name: c for term, c in zip(design.terms, columns, strict=True)}, set()
 
     terms = tuple(Term(name, name, frozenset([name]), (name,)) for name in names)
-    rows = Rows(_with_ones(x, intercept))
-    return Design(rows, y.copy(), name_of(response, "y"), bool(intercept), terms, encode)
+    rows = Rows(with_ones(x, intercept))
+    return Design(rows, y.copy(), name_of(response, "y"), intercept, terms, encode, inputs)

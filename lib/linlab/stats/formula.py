@@ -66,8 +66,7 @@ def _table(data: Any) -> pd.DataFrame:
         return pd.DataFrame([data.to_dict()], index=[data.name])
     if not isinstance(data, Mapping):
         raise DataError(f"The data must be a DataFrame or a dict, not {type(data).__name__}.")
-    lengths = {name: len(column) for name, column in data.items() if np.iterable(column)}
-    lengths = {name: n for name, n in lengths.items() if not isinstance(data[name], str)}
+    lengths = {name: len(c) for name, c in data.items() if pd.api.types.is_list_like(c)}
     if len(set(lengths.values())) > 1:
         raise DataError(f"Unequal numbers of rows: {lengths}.")
     try:
@@ -178,9 +177,17 @@ def from_formula(formula: str, data: Any, missing: str = "raise") -> Design:
         require_finite(x.T, names)
         return Rows(x.T, sum((_column(values[key], 0) for key in offsets), 0.0), index)
 
+    def variables_of(design: Design) -> dict[Written, Variable]:
+        used = [key for term in design.terms for key in plans[term.name][0]]
+        return {key: variables[key] for key in used + offsets}
+
+    def inputs(design: Design) -> tuple[dict[str, Any], set[str]]:
+        used = {c: key for key, v in variables_of(design).items() for c in v.inputs.values()}
+        coded = {c for c, key in used.items() if key in factors or columns[c].dtype.kind != "f"}
+        return {c: columns[c] for c in used}, coded
+
     def encode(new: Any, design: Design) -> Rows:
-        needed = {key: variables[key] for term in design.terms for key in plans[term.name][0]}
-        needed |= {key: variables[key] for key in offsets}
+        needed = variables_of(design)
         columns, index = _read(_table(new), needed.values(), False, "Drop or fill those rows.")
         values = {key: variable.apply(columns, len(index)) for key, variable in needed.items()}
         return fill(values, index, design.terms)
@@ -195,6 +202,7 @@ def from_formula(formula: str, data: Any, missing: str = "raise") -> Design:
         intercept,
         tuple(terms),
         encode,
+        inputs,
         offsets=tuple(variables[key].source for key in offsets),
         dropped=len(data) - n,
         event=event,

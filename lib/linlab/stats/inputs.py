@@ -68,7 +68,7 @@ def missing_error(counts: dict[str, int], remedy: str = "Drop or fill those rows
 def floats(values: Any, name: str) -> Floats:
     """`values` as float64 of any shape, with NaN where one is missing."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     try:
         array = values.to_numpy() if isinstance(values, pd.Series) else np.asarray(values)
     except ValueError:

@@ -15,7 +15,7 @@ from linlab.stats.display import Summary, figures, number
 from linlab.stats.fit import Fit, labelled
 from linlab.stats.inputs import DataError, Floats, choice
 from linlab.stats.qualitative import anova_table
-from linlab.stats.solver import EPS, Factorisation, solve
+from linlab.stats.solver import EPS, Factorisation, solve, triangle
 
 
 def information(rss: Any, n: int, coefficients: Any, penalty: float) -> Any:
@@ -34,20 +34,17 @@ class LinearFit(Fit):
                 f"The response {design.response!r} has text, such as {design.event!r}. "
                 'For two outcomes, use glm(formula, data, "binomial").'
             )
-        if not self.names:
-            raise DataError("The model has neither an intercept nor a predictor.")
         x, y = design.rows.x, design.y - design.rows.offset
         self._qr = Factorisation(x, y, self.names, self.intercept)
         self._coef, self._residuals = solve(x, y, self._qr)
-        self.df_model = len(self.names) - self.intercept
-        self.df_resid = self.n - len(self.names)
         self.rss = float(self._residuals @ self._residuals)
         # Without an intercept, sums of squares are about zero rather than the mean, as in R.
-        self._effects = self._qr.r[:-1, -1] * bool(self.rss or self._coef[self.intercept :].any())
-        self.ess = float(self._effects[self.intercept :] @ self._effects[self.intercept :])
+        effects = self._qr.r[self.intercept : -1, -1]
+        self.ess = float(effects @ effects) if self._coef[self.intercept :].any() else 0.0
         self.tss = self.ess + self.rss
         self.sigma2 = self.rss / self.df_resid
         self.sigma = math.sqrt(self.sigma2)
+        self._se = self.sigma * np.hypot.reduce(self._qr.root, axis=1, initial=0)
         self.r2 = laws.ratio(self.ess, self.tss)
         self.adj_r2 = 1 - laws.ratio(self.sigma2, self.tss / (self.n - self.intercept))
         self.f = laws.ratio(self.ess, self.df_model * self.sigma2)
@@ -70,17 +67,9 @@ class LinearFit(Fit):
         return -2 * self.loglik + math.log(self.n) * (len(self.names) + 1)
 
     @cached_property
-    def _se(self) -> Floats:
-        return self.sigma * np.hypot.reduce(self._qr.root, axis=1, initial=0)
-
-    @cached_property
     def _t(self) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             return self._coef / self._se
-
-    @cached_property
-    def se(self) -> Any:
-        return self._by_name(self._se)
 
     @cached_property
     def t(self) -> Any:
@@ -95,10 +84,8 @@ class LinearFit(Fit):
         """The estimated covariance matrix of the coefficients, σ̂² (XᵀX)⁻¹."""
         return self._by_name(self.sigma2 * self._qr.root @ self._qr.root.T, self.names)
 
-    def confint(self, level: float = 0.95) -> Any:
-        """A row (lower, upper) for each coefficient."""
-        half = laws.t_critical(level, self.df_resid) * self._se
-        return self._by_name(np.array([self._coef - half, self._coef + half]).T, ["lower", "upper"])
+    def _critical(self, level: float) -> float:
+        return laws.t_critical(level, self.df_resid)
 
     @cached_property
     def fitted(self) -> Any:
@@ -110,7 +97,7 @@ class LinearFit(Fit):
 
     def predict(self, new: Any = None, interval: str | None = None, level: float = 0.95) -> Any:
         """The mean at each new row or, with an interval, a row (fit, lower, upper)."""
-        rows = self._design.rows if new is None else self._design.encode(new, self._design)
+        rows = self._rows(new)
         mean = rows.x @ self._coef + rows.offset
         if interval is None:
             return labelled(mean, rows.index)
@@ -160,17 +147,11 @@ class LinearFit(Fit):
 
     def anova(self, type: int = 1) -> pd.DataFrame:
         """Test each term after those before it (type 1) or all that do not contain it (type 2)."""
-        if type not in (1, 2):
-            raise DataError(f"type must be 1 (sequential) or 2, not {type!r}.")
         design, rows = self._design, {}
         for term in design.terms:
             own = design.positions([term])[self.intercept :]
-            if type == 1:
-                effects = self._effects[own]
-            else:
-                rest = [t for t in design.terms if not term.variables <= t.variables]
-                order = [*design.positions(rest), *own, -1]
-                effects = np.linalg.qr(self._qr.r[:, order], "r")[-1 - len(own) : -1, -1]
+            order = [*design.positions(design.earlier(term, type)), *own, -1]
+            effects = triangle(self._qr.r[:, order])[-1 - len(own) : -1, -1]
             ss = float(effects @ effects)
             is_rounding = not self.rss and ss <= (8 * EPS * self._qr.lengths[-1]) ** 2
             rows[term.name] = len(own), 0.0 if is_rounding else ss
@@ -200,6 +181,11 @@ class LinearFit(Fit):
         elif not self.rss:
             lines.append("The fit is exact: there is no error to test against.")
         return Summary(f"Linear model: {self.formula}", self.table, lines + self._notes())
+
+
+def require_linear(fit: object, purpose: str) -> None:
+    if not isinstance(fit, LinearFit):
+        raise DataError(f"{purpose} needs a fit from lm or ols, not a {type(fit).__name__}.")
 
 
 def ols(X: ArrayLike, y: ArrayLike, intercept: bool = True) -> LinearFit:

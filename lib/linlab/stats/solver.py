@@ -35,18 +35,13 @@ class Factorisation:
     """The QR factorisation of [X y], with columns shifted to their means if X has an intercept.
 
     `r` holds all that least squares needs of the rows, for this model and for its submodels.
-    `root` is a matrix W with W Wᵀ = (XᵀX)⁻¹. With `weights`, row i is multiplied by weights[i].
+    `root` is a matrix W with W Wᵀ = (XᵀX)⁻¹.
     """
 
-    def __init__(
-        self,
-        x: Floats,
-        y: Floats,
-        names: Sequence[str],
-        intercept: bool,
-        weights: Floats | None = None,
-    ) -> None:
+    def __init__(self, x: Floats, y: Floats, names: Sequence[str], intercept: bool) -> None:
         n, k = x.shape
+        if not k:
+            raise DataError("The model has neither an intercept nor a predictor.")
         if n <= k:
             raise DataError(
                 f"Too few rows: {k} coefficients need at least {k + 1}, and there are {n}."
@@ -63,8 +58,6 @@ class Factorisation:
             block = np.empty((k + 1, len(y[rows]))).T
             block[:, :k], block[:, k] = x[rows], y[rows]
             block -= self.shift
-            if weights is not None:
-                block *= weights[rows, None]
             parts.append(triangle(block))
         self.r = parts[0] if len(parts) == 1 else triangle(np.vstack(parts))
 
@@ -83,6 +76,13 @@ class Factorisation:
             raise _collinear(unshifted[:k, :k] / self.lengths[:k], names, intercept)
         self.coef = lapack.dtrtrs(self.r[:k, :k], self.r[:k, k])[0]
         self.coef[0] += self.shift[k] - self.shift[:k] @ self.coef
+
+    def basis(self, x: Floats) -> Floats:
+        """The Q of X = QR: orthonormal columns that span those of X."""
+        q = np.empty(x.shape[::-1]).T
+        for rows in blocks(*x.shape):
+            q[rows] = (x[rows] - self.shift[:-1]) @ self.inverse
+        return q
 
     def leverage(self, x: Floats) -> Floats:
         """xᵢᵀ (XᵀX)⁻¹ xᵢ for each row of `x`."""
