@@ -44,7 +44,7 @@ def progress(theory: Theory, derivation: Derivation) -> Progress:
         elif needs:
             routes = [_shorten(derivation, goal.equation, _Route(facts)) for facts in needs]
             best = min(routes, key=_Route.length)
-            needed |= best.facts
+            needed |= _after_last_line(derivation, goal.equation, best).facts
             earned += UNSTATED * start * (start - best.length()) / max(start - 1, 1)
     in_order = [name for name in theory.statement.citable if name in needed]
     return Progress(round(min(earned / total, FLAWED), 2), in_order)
@@ -63,6 +63,14 @@ def _shorten(derivation: Derivation, goal: Equation, route: _Route) -> _Route:
                 break
             route = best
     return best
+
+
+def _after_last_line(derivation: Derivation, goal: Equation, route: _Route) -> _Route:
+    """A fact that the last line has just used earns nothing yet, but is not "still needed"."""
+    with suppress(TooLarge):
+        for result in derivation.results[-1:]:
+            return _using(derivation.space, goal, route, result, 1) or route
+    return route
 
 
 def _using(

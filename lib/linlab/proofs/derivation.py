@@ -58,6 +58,15 @@ class Unjustified(Exception):
         self.step = step
 
 
+def too_many(limit: int, cited: int) -> Fault:
+    allowed = "one fact or label" if limit == 1 else f"{limit} facts or labels"
+    message = (
+        f"A step may use at most {allowed} here, and this line cites {cited}. "
+        "Split it into smaller steps, and cite on each only what it uses."
+    )
+    return Fault(Problem.TOO_MANY, message)
+
+
 class Derivation:
     def __init__(self, space: Workspace) -> None:
         self.space = space
@@ -104,13 +113,9 @@ class Derivation:
 
     def _justify(self, step: Step, links: int) -> frozenset[str]:
         limit, counted = self.space.statement.limit, self.counted(step)
-        if len(counted) > limit * links:
-            allowed = "one fact or label" if limit == 1 else f"{limit} facts or labels"
-            message = (
-                f"A step may cite at most {allowed} here, and this line cites {len(counted)}. "
-                "Drop what it does not need, or split it into smaller steps."
-            )
-            raise Fault(Problem.TOO_MANY, message)
+        # One citation to spare is forgiven, as long as the step stands without it.
+        if len(counted) > limit * links + 1:
+            raise too_many(limit, len(counted))
         for cited in combinations(counted, min(limit, len(counted))):
             if self.stands(step, list(cited)):
                 return self._support(step, cited)

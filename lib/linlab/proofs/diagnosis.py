@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import combinations
 
-from linlab.proofs.derivation import Derivation, Step
+from linlab.proofs.derivation import Derivation, Step, too_many
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.ring import Frac, Poly
 from linlab.proofs.signs import NULL
@@ -26,6 +26,8 @@ def diagnose(theory: Theory, derivation: Derivation, step: Step) -> Fault:
             fault = Fault(Problem.FALSE, f"This is false. {example}{_slip(theory, step)}")
             if _holds_squared(derivation, step, cited):
                 fault.message += " The sides have the same square, but their signs can differ."
+        elif len(cited) > space.statement.limit and derivation.stands(step, cited):
+            fault = too_many(space.statement.limit, len(cited))
         else:
             fault = (
                 _lost_sign(derivation, step, cited)
@@ -47,16 +49,10 @@ def _slip(theory: Theory, step: Step) -> str:
                 f"to square inside, write `{inner.op}((a - b)^2)`."
             )
     summed = any(node.op == "sum" for side in step.equation for node in side.walk())
-    loose = [name for side in step.equation for name in _outside_sums(side)]
+    loose = [name for side in step.equation for name in side.loose_names()]
     if summed and (name := next((n for n in loose if n in vocabulary.index_of), None)):
         return f" Note that `{name}` stands outside every `sum(...)`."
     return ""
-
-
-def _outside_sums(node: Node) -> list[str]:
-    if node.op in ("sum", "rows"):
-        return []
-    return [node.text] if node.op == "name" else [n for a in node.args for n in _outside_sums(a)]
 
 
 def _holds_squared(derivation: Derivation, step: Step, cited: list[str]) -> bool:
@@ -97,15 +93,13 @@ def _hidden_division(derivation: Derivation, step: Step, cited: list[str]) -> Fa
             factors = algebra.factor(poly)[1]
             return all(f == suspect or algebra.signs.nonzero(f) for f, _ in factors)
 
-        # Granting what is in fact zero can make a denominator vanish.
-        with suppress(ZeroDivisionError):
-            if space.follows(step.equation, cited, results, granted):
-                doubt = "is zero" if algebra.signs.of(suspect) == NULL else "may be zero"
-                message = (
-                    f"This step cancels `{algebra.describe(suspect)}`, which {doubt}. "
-                    "Find a route that does not divide by it."
-                )
-                return Fault(Problem.DIVISION, message)
+        if space.follows(step.equation, cited, results, granted):
+            doubt = "is zero" if algebra.signs.of(suspect) == NULL else "may be zero"
+            message = (
+                f"This step cancels `{algebra.describe(suspect)}`, which {doubt}. "
+                "Find a route that does not divide by it."
+            )
+            return Fault(Problem.DIVISION, message)
     return None
 
 
@@ -126,7 +120,7 @@ def _missing_facts(derivation: Derivation, step: Step, cited: list[str]) -> Faul
             if len(kept) + size > limit:
                 message = (
                     f"This is true, but it needs {uses} as well as {listed(kept)}, and a step may "
-                    f"cite only {limit}. Split it in two."
+                    f"cite only {limit}. Split it into smaller steps."
                 )
                 return Fault(Problem.JUMP, message)
             verb = "also uses" if kept else "uses"
@@ -137,8 +131,8 @@ def _missing_facts(derivation: Derivation, step: Step, cited: list[str]) -> Faul
             )
             return Fault(Problem.UNCITED, message)
     if not derivation.space.follows(step.equation, statement.citable):
-        message = "This does not follow from the facts, even from all of them together."
-        return Fault(Problem.FALSE, message)
+        message = "The checker cannot get this from the facts, even from all of them together."
+        return Fault(Problem.UNSHOWN, message)
     facts = "one fact" if limit == 1 else f"{limit} facts"
     message = (
         f"This is true, but it is too big a step: it needs more than the line above and {facts}. "

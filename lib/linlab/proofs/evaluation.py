@@ -217,7 +217,8 @@ class Evaluator:
         vocabulary = self._statement.vocabulary
         if not vocabulary.indices:
             raise Fault(Problem.UNSUPPORTED, "This exercise has nothing to sum over.")
-        inside = {vocabulary.index_of[n] for n in node.names() if n in vocabulary.index_of}
+        names = [name for arg in node.args for name in arg.loose_names()]
+        inside = {vocabulary.index_of[name] for name in names if name in vocabulary.index_of}
         options = {node.text} if node.text else inside or set(vocabulary.indices)
         if len(options) > 1 or not options <= set(vocabulary.indices):
             forms = " or ".join(f"`sum_{index}(...)`" for index in vocabulary.indices)

@@ -18,6 +18,7 @@ class Problem(StrEnum):
     FALSE = "a false step"
     UNCITED = "a fact left uncited"
     JUMP = "too big a step"
+    UNSHOWN = "a step the facts do not give"
     TOO_LARGE = "too large to check"
 
 

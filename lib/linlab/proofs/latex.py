@@ -61,7 +61,7 @@ def latex(node: Node, vocabulary: Vocabulary) -> str:
 
     def summation(node: Node) -> str:
         body = node.args[0].bare()
-        indices = {vocabulary.index_of.get(name) for name in body.names()} - {None}
+        indices = {vocabulary.index_of.get(name) for name in body.loose_names()} - {None}
         index = node.text or (indices.pop() if len(indices) == 1 else "")
         sign = rf"\sum_{{{index}}}" if index and len(vocabulary.indices) > 1 else r"\sum"
         return f"{sign} {bracketed(body) if body.op in ('add', 'neg') else show(body)}"

@@ -70,23 +70,39 @@ def _stands_alone(words: Words, word: Word, premise: Matrix) -> bool:
 
 def _rules(words: Words, premises: list[Matrix], target: Matrix) -> list[Matrix]:
     """Matrices known to be zero."""
-    rules = [*premises, *map(words.transpose, premises)]
+    # Multiplied by its own random terms, a premise gives the variance of both its sides.
+    moments = [
+        words.product([premise, words.transpose(spelled(word))])
+        for premise in premises
+        for word in premise.terms
+        if premise.shape and premise.shape[1] == 1 and spelled(word).is_random()
+    ]
+    rules = [*premises, *map(words.expect, moments)]
+    rules += [words.transpose(rule) for rule in rules]
     rules += [words.expect(rule) for rule in rules if rule.is_random()]
+    rules = _distinct(rules)
     if "inverse" in words.withheld:
         return rules
     sources = [target, *premises, *map(words.inverse, words.regular)]
     inverses = sorted({letter for m in sources for letter in m.letters() if letter.kind == "inv"})
-    cancelled = []
-    for letter in inverses:
-        inverse = spelled((letter,))
-        for pair in ([inverse, letter.inside], [letter.inside, inverse]):
-            cancelled.append(words.subtract(words.product(pair), words.identity()))
-        for rule in rules:
-            if rule.shape and rule.shape[0] == letter.shape[1]:
-                cancelled.append(words.product([inverse, rule]))
-            if rule.shape and rule.shape[1] == letter.shape[0]:
-                cancelled.append(words.product([rule, inverse]))
-    return rules + cancelled
+    units = [spelled((letter,)) for letter in inverses]
+    cancelling = [
+        words.subtract(words.product(pair), words.identity())
+        for letter, unit in zip(inverses, units, strict=True)
+        for pair in ([unit, letter.inside], [letter.inside, unit])
+    ]
+    # A premise may be multiplied by an inverse on either side, or on both.
+    rules += [words.product([unit, rule]) for unit in units for rule in rules if _fits(unit, rule)]
+    rules += [words.product([rule, unit]) for unit in units for rule in rules if _fits(rule, unit)]
+    return cancelling + rules
+
+
+def _distinct(rules: list[Matrix]) -> list[Matrix]:
+    return list({rule.key(): rule for rule in rules if rule.terms}.values())
+
+
+def _fits(a: Matrix, b: Matrix) -> bool:
+    return a.shape is not None and b.shape is not None and a.shape[1] == b.shape[0]
 
 
 def _in_span(words: Words, rules: list[Matrix], target: Matrix) -> bool:

@@ -17,7 +17,7 @@ MAX_STEPS = 100
 _ESCAPED = re.compile(r"[\a\b\f\v](?=[a-z])|\r(?=ho|ight)|\t(?=imes|op\b|ext|heta|au\b)")
 _ESCAPE_LETTER = dict(zip("\a\b\f\v\r\t", "abfvrt", strict=True))
 _OPENING = re.compile(
-    r"\s*(?:\d{1,2}[.)]\s+)?(?:\(?(?P<label>\w{1,30})\)?\s*:(?!=))?"
+    r"\s*(?:(?P<item>\d{1,2})[.)]\s+)?(?:\(?(?P<label>\w{1,30})\)?\s*:(?!=))?"
     r"\s*(?:(?:<?==?>|[⇒⇔⟹⟺∴]|(?:so|hence|thus|then|therefore|and)\b,?)\s*)?",
     re.IGNORECASE,
 )
@@ -99,7 +99,7 @@ def _fill(line: Line, vocabulary: Vocabulary, facts: Sequence[str], labels: list
     assert opening is not None
     by = _BY.search(line.text, opening.end())
     earlier = list(labels)
-    line.label = opening["label"]
+    line.label = opening["label"] or (None if opening["item"] in labels else opening["item"])
     if line.label in facts or line.label in labels:
         owner = "a fact" if line.label in facts else "an earlier line"
         message = f"`{line.label}` already names {owner}. Choose another label."
@@ -138,6 +138,8 @@ def _citation(word: re.Match[str], known: list[str], own_label: str | None) -> s
         return None
     if name == own_label:
         message = "A line cannot cite itself."
+    elif name.isdigit():
+        message = "To cite an earlier line, start that line with a label such as `A:`."
     elif re.search("[<>≠]", word.string):
         message = "Assumptions are used without being cited. Leave this one out."
     else:

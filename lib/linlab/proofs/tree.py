@@ -41,6 +41,14 @@ class Node:
     def names(self) -> list[str]:
         return list(dict.fromkeys(node.text for node in self.walk() if node.op == "name"))
 
+    def loose_names(self) -> list[str]:
+        """The names that stand outside every sum."""
+        if self.op in ("sum", "rows"):
+            return []
+        if self.op == "name":
+            return [self.text]
+        return [name for arg in self.args for name in arg.loose_names()]
+
     def bare(self) -> Node:
         """The node without the brackets around it."""
         return self.args[0].bare() if self.op == "group" else self

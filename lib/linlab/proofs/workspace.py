@@ -97,14 +97,17 @@ class Workspace:
         """Whether the target follows from the facts and laws cited and from earlier results."""
         withheld, given = self.withheld(cited), [*self.equations(cited), *results]
         self.algebra.meter.charge(20)
-        if self.statement.abstract:
-            premises = [self.as_matrix(equation, withheld) for equation in given]
-            words = self.evaluator(withheld).words
-            return rewriting.follows(words, premises, self.as_matrix(target, withheld))
-        targets = self.zeros(target, withheld)
-        if all(poly.is_zero() for poly in targets):
-            return True
-        return Elimination(self.algebra, nonzero).follows(self.premises(given, withheld), targets)
+        try:
+            if self.statement.abstract:
+                premises = [self.as_matrix(equation, withheld) for equation in given]
+                words = self.evaluator(withheld).words
+                return rewriting.follows(words, premises, self.as_matrix(target, withheld))
+            targets = self.zeros(target, withheld)
+            elimination = Elimination(self.algebra, nonzero)
+            return not any(targets) or elimination.follows(self.premises(given, withheld), targets)
+        except ZeroDivisionError:
+            # A substitution led to a divisor that is zero or in doubt, so it shows nothing.
+            return False
 
 
 def entries(value: Value) -> list[Frac]:

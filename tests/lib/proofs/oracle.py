@@ -1,0 +1,230 @@
+"""Evaluates proof lines in floating point, sharing no code with the checker.
+
+Each theorem has a world built from simulated data by the usual formulas. A line in plain ASCII is
+turned into Python and evaluated there.
+"""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+TOKEN = re.compile(r"[A-Za-z]\w*|\d+\.?\d*|\*\*|\.T|\S")
+CHANCE, FIRST, SECOND = 0, 1, 2
+
+
+class Quantity:
+    """An array over (outcome, i, j, row, column). `identity` marks a multiple of I."""
+
+    def __init__(self, array, identity=False):
+        self.array = np.asarray(array, dtype=float) + np.zeros((1, 1, 1, 1, 1))
+        self.identity = identity
+
+    def is_number(self):
+        return self.array.shape[-2:] == (1, 1)
+
+    def sized_like(self, other):
+        return self.array * np.eye(other.array.shape[-1]) if self.identity else self.array
+
+    def __add__(self, other):
+        both = self.identity and other.identity
+        return Quantity(self.sized_like(other) + other.sized_like(self), both)
+
+    def __neg__(self):
+        return Quantity(-self.array, self.identity)
+
+    def __pos__(self):
+        return self
+
+    def __sub__(self, other):
+        return self + -other
+
+    def __mul__(self, other):
+        if self.is_number() or other.is_number():
+            product = Quantity(self.array * other.array)
+            product.identity = (self.identity or other.identity) and product.is_number()
+            return product
+        return Quantity(self.array @ other.array)
+
+    def __truediv__(self, other):
+        return Quantity(self.array / other.array, self.identity)
+
+    def __pow__(self, other):
+        if self.is_number():
+            return Quantity(self.array**other.array, self.identity)
+        return Quantity(np.linalg.matrix_power(self.array, round(other.array.flat[0])))
+
+    @property
+    def T(self):
+        return Quantity(self.array.swapaxes(-1, -2), self.identity)
+
+
+def _along(axis, values):
+    return np.reshape(values, [-1 if place == axis else 1 for place in range(5)])
+
+
+def _functions(counts):
+    def total(axis):
+        return lambda q: Quantity(
+            (q.array * _along(axis, np.ones(counts[axis]))).sum(axis, keepdims=True)
+        )
+
+    def mean(q):
+        return Quantity(q.array.mean(CHANCE, keepdims=True), q.identity)
+
+    def cov(a, b):
+        return mean((a - mean(a)) * (b - mean(b)).T)
+
+    def matrix(*rows):
+        cells = np.broadcast_arrays(*(cell.array for row in rows for cell in row))
+        return Quantity(np.concatenate(cells, -1).reshape(*cells[0].shape[:3], len(rows), -1))
+
+    return {
+        "N": Quantity,
+        "I": Quantity(1, identity=True),
+        "matrix": matrix,
+        "row": lambda *cells: cells,
+        "sum": lambda q: total(SECOND if q.array.shape[SECOND] > 1 else FIRST)(q),
+        "sum_i": total(FIRST),
+        "sum_j": total(SECOND),
+        "sqrt": lambda q: Quantity(np.sqrt(q.array)),
+        "abs": lambda q: Quantity(abs(q.array)),
+        "inv": lambda q: Quantity(np.linalg.inv(q.array), q.identity),
+        "det": lambda q: Quantity(np.linalg.det(q.array)[..., None, None]),
+        "E": mean,
+        "Var": lambda q: cov(q, q),
+        "Cov": cov,
+    }
+
+
+def _regression(rng, sign):
+    n = 7
+    x = rng.normal(rng.normal(0, 2), 1.5, n)
+    y = rng.normal(0, 3) + 2 * sign * x + rng.normal(0, 1, n)
+    b1, b0 = np.polyfit(x, y, 1)
+    fitted, rho = b0 + b1 * x, np.corrcoef(x, y)[0, 1]
+    sxx, syy, rss = n * x.var(), n * y.var(), ((y - fitted) ** 2).sum()
+    s2, ess = rss / (n - 2), n * fitted.var()
+    t = b1 / np.sqrt(s2 / sxx)
+    sequences = {"x_i": x, "y_i": y, "yhat_i": fitted, "e_i": y - fitted}
+    return {name: _along(FIRST, values) for name, values in sequences.items()} | {
+        **{"n": n, "p": 1, "b0": b0, "b1": b1, "rho": rho, "xbar": x.mean(), "ybar": y.mean()},
+        **{"Sxx": sxx, "Syy": syy, "Sxy": n * np.cov(x, y, ddof=0)[0, 1], "s2": s2},
+        **{"s_x": x.std(ddof=1), "s_y": y.std(ddof=1), "RSS": rss, "ESS": ess, "TSS": syy},
+        **{"t": t, "t_slope": t, "t_corr": rho * np.sqrt((n - 2) / (1 - rho**2)), "F": ess / s2},
+        **{"R2": rho**2, "R2adj": 1 - s2 / y.var(ddof=1)},
+        **{"X": np.c_[np.ones(n), x], "y": y[:, None], "betahat": [[b0], [b1]]},
+    }
+
+
+def _random_pair(rng, sign):
+    x = rng.normal(sign, 1, 6)
+    y = sign * x + rng.normal(0, 1, 6)
+    means = {"mu": x.mean(), "mu_X": x.mean(), "mu_Y": y.mean()}
+    return {"X": _along(CHANCE, x), "Y": _along(CHANCE, y), **means}
+
+
+def _two_groups(rng, sign):
+    x, y = rng.normal(sign, 1, 7), rng.normal(0, 2, 4)
+    both = np.r_[x, y]
+    total, within = 11 * both.var(), 7 * x.var() + 4 * y.var()
+    return {
+        **{"x_i": _along(FIRST, x), "y_j": _along(SECOND, y), "n1": 7, "n2": 4},
+        **{"xbar": x.mean(), "ybar": y.mean(), "m": both.mean()},
+        **{"TSS": total, "WSS": within, "BSS": total - within},
+    }
+
+
+def _ridge(rng, sign):
+    x = rng.normal(0, 1, 7)
+    y, penalty = sign * x + rng.normal(0, 1, 7), rng.uniform(1, 3)
+    (ridge,) = np.linalg.lstsq(np.r_[x, np.sqrt(penalty)][:, None], np.r_[y, 0])[0]
+    return {
+        **{"x_i": _along(FIRST, x), "y_i": _along(FIRST, y), "n": 7, "lambda": penalty},
+        **{"Sxx": x @ x, "Sxy": x @ y, "b_ridge": ridge, "b_ols": x @ y / (x @ x)},
+    }
+
+
+def _linear_model(rng, sign):
+    x, beta, sigma = rng.normal(sign, 1, (7, 3)), rng.normal(0, 1, (3, 1)), rng.uniform(1.2, 2)
+    rotation = np.linalg.qr(rng.normal(size=(7, 7)))[0]
+    eps = (np.r_[rotation, -rotation] * sigma * np.sqrt(7)).reshape(14, 1, 1, 7, 1)
+    y, basis = x @ beta + eps, np.linalg.qr(x)[0]
+    return {
+        **{"X": x, "beta": beta, "sigma": sigma, "eps": eps, "y": y},
+        **{"betahat": np.linalg.pinv(x) @ y, "H": basis @ basis.T},
+    }
+
+
+_WORLDS = {
+    "variance_shortcut": _random_pair,
+    "covariance_shortcut": _random_pair,
+    "between_within": _two_groups,
+    "ridge_one_variable": _ridge,
+    "beta_moments": _linear_model,
+    "hat_matrix": _linear_model,
+}
+
+
+class Oracle:
+    def __init__(self, theorem):
+        rng, build = np.random.default_rng(1), _WORLDS.get(theorem, _regression)
+        self.functions = _functions({FIRST: 7, SECOND: 4})
+        worlds = (build(rng, sign) for sign in (1, -1) * 4)
+        self.worlds = [{name: Quantity(value) for name, value in w.items()} for w in worlds]
+
+    def reads(self, expression):
+        words = [token for token in TOKEN.findall(expression) if token[0].isalpha()]
+        known = all(word in self.worlds[0] or word in self.functions for word in words)
+        return known and re.fullmatch(r"[A-Za-z0-9_ +\-*/^@'.,()\[\]]+", expression) is not None
+
+    def _python(self, expression):
+        tokens, code, previous, rows = TOKEN.findall(expression), "", "(", []
+        for token, following in pairwise([*tokens, ""]):
+            ends = previous in (")", "]", "'", ".T") or previous[0].isalnum()
+            called = previous in self.functions and previous != "I"
+            if ends and not called and (token in "([" or token[0].isalnum()):
+                code += "*"
+            if token == "[":
+                kind = "row" if rows[-1:] == ["matrix"] else "matrix" if following == "[" else ""
+                rows.append(kind)
+                code += kind + "("
+            elif token == "]":
+                rows.pop()
+                code += ")"
+            elif token[0].isdigit():
+                code += f"N({token})"
+            elif token in self.worlds[0]:
+                code += f"world[{token!r}]"
+            else:
+                code += {"^": "**", "'": ".T", "@": "*"}.get(token, token)
+            previous = token
+        return code
+
+    def equal(self, left, right):
+        """Whether both sides are defined and agree, in worlds with slopes of both signs."""
+        for world in self.worlds:
+            with np.errstate(all="ignore"):
+                names = {**self.functions, "world": world}
+                a, b = (eval(self._python(side), names) for side in (left, right))
+                a, b = a.sized_like(b), b.sized_like(a)
+            if not (np.isfinite(a).all() and np.allclose(a, b, rtol=1e-7, atol=1e-7)):
+                return False
+        return True
+
+
+def split(line):
+    """A line's label, its expressions (the first is blank if it continues) and its citations."""
+    label, body, cites = re.fullmatch(r"(\s*\w+:)?(.*?)( by .*)?", line).groups("")
+    return label, body.split("="), cites
+
+
+def equations(text):
+    """Each `=` of a proof as (line number, left, right)."""
+    last = None
+    for number, line in enumerate(text.strip().splitlines(), 1):
+        members = split(line)[1]
+        if not members[0].strip():
+            members[0] = last
+        yield from ((number, left, right) for left, right in pairwise(members))
+        last = members[-1]

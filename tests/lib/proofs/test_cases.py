@@ -1,0 +1,81 @@
+import pytest
+
+from linlab.proofs.faults import Problem
+from tests.lib.proofs.corpus import CASES, MODELS, THEOREMS, VALID
+
+
+def name_of(case):
+    return f"{case.theorem}: {case.name}"
+
+
+@pytest.mark.parametrize("case", CASES, ids=name_of)
+def test_verdict(case):
+    report = THEOREMS[case.theorem].check(case.text)
+    verdict = f"{Problem(report.problem).name} {report.line}" if report.problem else report.outcome
+    assert verdict == case.expected, report.message
+    assert (report.credit == 1) == (case.expected == "proved")
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_the_course_theorems_are_fit_to_be_set(name):
+    assert THEOREMS[name].verify() == []
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_the_goals_alone_earn_nothing_whatever_they_cite(name):
+    theorem, spec = THEOREMS[name], THEOREMS[name].spec()
+    facts = [*spec["facts"], *spec["laws"]]
+    for cites in ["", *(f" by {fact}" for fact in facts), f" by {', '.join(facts)}"]:
+        assert theorem.check("\n".join(goal + cites for goal in spec["goals"])).credit == 0
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_copied_facts_and_filler_earn_nothing(name):
+    theorem = THEOREMS[name]
+    lines = []
+    for fact, equations in theorem.spec()["facts"].items():
+        for equation in equations:
+            left, right = equation.split("=")
+            lines += [f"{equation} by {fact}", f"2*({right}) = 2*({left})", "1 + 1 = 2"]
+    report = theorem.check("\n".join(lines))
+    assert (report.outcome, report.credit) == ("unfinished", 0)
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_credit_never_falls_along_the_model_proof(name):
+    lines = MODELS[name].splitlines()
+    credits = [THEOREMS[name].check("\n".join(lines[:n])).credit for n in range(len(lines) + 1)]
+    assert credits == sorted(credits)
+    assert credits[0] == 0
+    assert credits[-1] == 1
+    assert 0 < credits[-2] < 1 or name == "warm_up"
+
+
+def test_adding_facts_together_earns_nothing():
+    report = THEOREMS["slope_rho"].check(
+        "b1 = Sxy/Sxx by slope\n"
+        "b1 + rho = Sxy/Sxx + Sxy/sqrt(Sxx*Syy) by corr\n"
+        "b1 + rho + s_x = Sxy/Sxx + Sxy/sqrt(Sxx*Syy) + sqrt(Sxx/(n-1)) by sd"
+    )
+    assert (report.outcome, report.credit) == ("unfinished", 0)
+
+
+def test_students_who_stop_at_one_place_share_a_step():
+    theorem = THEOREMS["slope_rho"]
+    one = theorem.check("b1 = Sxy/Sxx by slope\n= rho*sqrt(Syy/Sxx) by corr")
+    other = theorem.check("Sxy = rho*sqrt(Sxx*Syy) by corr\nb1*Sxx = rho*sqrt(Sxx*Syy) by slope")
+    assert one.step == other.step == "still needing sd"
+    assert one.credit == other.credit == 0.4
+
+
+def test_a_verdict_does_not_depend_on_earlier_checks():
+    cases = [case for case in CASES if case.theorem == "test_equivalence"]
+    used = THEOREMS["test_equivalence"]
+    fresh = type(used)(**used.spec())
+    forwards = [used.check(case.text) for case in cases]
+    assert forwards == [fresh.check(case.text) for case in reversed(cases)][::-1]
+
+
+def test_valid_proofs_are_well_formed():
+    for case in VALID:
+        assert THEOREMS[case.theorem].check_syntax(case.text).outcome == "well_formed"
