@@ -84,7 +84,7 @@ class Gradebook:
         return ", ".join(filter(None, parts))
 
     def _seat(self, line: int) -> Seat:
-        id = self._cell(line, "ID")
+        id = re.sub(r"[.,]0+$", "", self._cell(line, "ID"))
         if not id.isdecimal():
             raise self.table.error(f"the ID {id!r} is not a whole number", line)
         aliases = [self._cell(line, title) for title in _ALIASES]

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, tzinfo
+from unicodedata import normalize
 
 from dateutil import parser, tz
 
@@ -31,7 +32,7 @@ def read_date(text: str, day_first: bool | None = None) -> datetime:
 
     Raises ValueError, whose message goes on from the quoted text, rather than guess.
     """
-    cleaned = " ".join(_MISREAD.sub("", text).split())
+    cleaned = " ".join(_MISREAD.sub("", normalize("NFKC", text)).split())
     region = _REGION.search(cleaned)
     cleaned = _REGION.sub("", cleaned)
     orders = (True, False) if day_first is None else (day_first,)

@@ -1,5 +1,6 @@
 """A notebook cell as HTML in which nothing that a student wrote or printed is markup."""
 
+import html
 import re
 from functools import lru_cache
 from typing import Any
@@ -16,11 +17,13 @@ MAX_SHOWN_CHARACTERS = 20_000
 
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_ATTACHMENT = re.compile(r'<img src="attachment:([^"]*)"')
-_REMOTE_PICTURE = re.compile(r'<img src="(?!data:)[^"]*"')
+_PICTURE = re.compile(r'<img src="([^"]*)"')
+_PASTED = "https://attachment.invalid/"  # stands for "attachment:", which the renderer refuses
 _CLEANER = nh3.Cleaner(
-    attributes={"a": {"href"}, "img": {"src", "alt"}, "span": {"class"}, "ol": {"start"}},
-    url_schemes={"http", "https", "mailto", "attachment"},
+    attributes={"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}},
+    allowed_classes={"span": {"math"}, "div": {"math"}},
+    url_relative="deny",  # the page travels without the course
+    url_schemes={"http", "https", "mailto"},
 )
 
 
@@ -36,20 +39,25 @@ def prose(cell: Cell) -> Markup:
     attachments = cell.get("attachments") or {}
 
     def embed(found: re.Match[str]) -> str:
-        pasted = attachments.get(found[1]) or attachments.get(unquote(found[1])) or {}
-        return Markup('<img src="{}"').format(_data_url(pasted))
+        url = _data_url(attachments.get(unquote(found[1]).removeprefix(_PASTED), {}))
+        return f'<img src="{html.escape(url)}"' if url else "<img"
 
-    rendered = _ATTACHMENT.sub(embed, markdown_html(cell["source"]))
-    return Markup(_REMOTE_PICTURE.sub("<img", rendered))
+    rendered = markdown_html(cell["source"].replace("](attachment:", f"]({_PASTED}"))
+    return Markup(_PICTURE.sub(embed, rendered))
 
 
 @lru_cache(maxsize=256)
 def markdown_html(text: str) -> str:
-    return typeset(_CLEANER.clean(markdown(_shortened(text))))
+    # The renderer escapes all HTML, and would show an entity as typed.
+    return typeset(_CLEANER.clean(markdown(html.unescape(_shortened(text)))))
 
 
 def outputs_html(cell: Cell) -> Markup:
     return Markup("").join(map(_output, cell.get("outputs", ())))
+
+
+def printed_html(cell: Cell) -> Markup:
+    return Markup("").join(_output(out) for out in cell.get("outputs", ()) if "text" in out)
 
 
 def pictures_html(cell: Cell) -> Markup:

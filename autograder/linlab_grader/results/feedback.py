@@ -7,6 +7,7 @@ solution, a hidden test or a marking guide has no way in.
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -23,11 +24,14 @@ from linlab_grader.results.cell_html import (
     markdown_html,
     outputs_html,
     pictures_html,
+    printed_html,
     prose,
 )
 from linlab_grader.results.mathml import typeset
 from linlab_grader.results.model import Mark, Outline, StudentResult
 from linlab_grader.results.pages import outcome, template
+
+_ByItem = dict[str | None, list[Markup]]
 
 _WRONG = (Status.WRONG, Status.KNOWN_MISTAKE)
 _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>")
@@ -40,6 +44,7 @@ class _Question:
     item: Item
     title: Markup = field(default_factory=Markup)
     statement: Markup = field(default_factory=Markup)
+    facts: Markup = field(default_factory=Markup)  # that a proof may use
     reading: str = ""
     is_proof: bool = False
     answered_here: bool = False  # not so for a second test of the same answer
@@ -51,6 +56,7 @@ class _Plan:
     questions: list[_Question]
     owners: dict[tuple[str, str], _Question]  # by notebook and cell id
     given: dict[tuple[str, str], Cell]  # the blank's cells, likewise
+    lead_in: set[tuple[str, str]]  # cells that set the next question's scene
 
 
 def page_name(student: str) -> str:
@@ -62,7 +68,7 @@ def feedback_html(
 ) -> str:
     """The page for `result`, given the executed notebooks by name."""
     plan = _plan(outline)
-    work = _work(plan, notebooks)
+    given, work = _work(plan, notebooks)
     notes: dict[str | None, list[str]] = {}
     ids = set() if result.absent else {item.id for item in outline.items}
     for note in result.notes:
@@ -71,7 +77,8 @@ def feedback_html(
     sections = [
         {
             "question": question,
-            "work": work.get(question.item.id, []),
+            "given": given[question.item.id],
+            "work": work[question.item.id],
             "notes": notes.get(question.item.id, []),
             **_judgement(question, result.marks[question.item.id]),
         }
@@ -85,7 +92,7 @@ def feedback_html(
         notes=notes.get(None, []),
         late=wording.lateness(result.lateness, outline.timezone),
         waiting=sum(item.points for item in outline.items if result.score_of(item.id) is None),
-        other_work=work.get(None, []),
+        other_work=work[None],
     )
 
 
@@ -103,23 +110,31 @@ def _judgement(question: _Question, mark: Mark) -> dict[str, object]:
 def _verdict(verdict: Verdict, is_proof: bool) -> Markup:
     if verdict.status is Status.NOT_ATTEMPTED:  # its message asks the student to run a cell
         return Markup("<strong>No answer was found.</strong>")
-    # A typeset proof carries its own explanation, at the line that needs it.
-    message = "" if is_proof and verdict.detail else verdict.message
+    message = verdict.message
+    if is_proof and verdict.detail:  # which explains itself, but runs off a narrow screen
+        message = f'<span class="narrow">{message}</span>'
     title = "Not right" if verdict.status in _WRONG else verdict.status.capitalize()
     return Markup(typeset(f"<strong>{title}.</strong> {message}<div>{verdict.detail}</div>"))
 
 
-def _work(plan: _Plan, notebooks: Mapping[str, Notebook]) -> dict[str | None, list[Markup]]:
-    """What the student wrote and drew, by item. A cell of their own goes with the item above it."""
-    work: dict[str | None, list[Markup]] = {}
+def _work(plan: _Plan, notebooks: Mapping[str, Notebook]) -> tuple[_ByItem, _ByItem]:
+    """The numbers printed for the student, and what they wrote and drew.
+
+    A cell of their own goes with the item above it.
+    """
+    given: _ByItem = defaultdict(list)
+    work: _ByItem = defaultdict(list)
     for name, notebook in notebooks.items():
         question = None
         for cell in notebook["cells"]:
             key = name, cell["id"]
             question = plan.owners.get(key, question)
-            if shown := _shown(cell, plan.given.get(key), question):
-                work.setdefault(question.item.id if question else None, []).append(shown)
-    return work
+            item_id = question.item.id if question else None
+            if key in plan.lead_in:
+                given[item_id].append(printed_html(cell))
+            elif shown := _shown(cell, plan.given.get(key), question):
+                work[item_id].append(shown)
+    return given, work
 
 
 def _shown(cell: Cell, given: Cell | None, question: _Question | None) -> Markup:
@@ -148,7 +163,7 @@ def _test(cell: Cell, given: Cell, question: _Question) -> Markup:
 
 @lru_cache(maxsize=4)
 def _plan(outline: Outline) -> _Plan:
-    plan = _Plan([], {}, {})
+    plan = _Plan([], {}, {}, set())
     assignment = outline.assignment
     for name, master in assignment.masters.items():
         items = {item.cell: item for item in outline.items if item.notebook == name}
@@ -160,8 +175,10 @@ def _plan(outline: Outline) -> _Plan:
                 own = _own_cells(item, since)
                 question = _question(outline, item, [cell for _, cell in own])
                 question.hides_tests = whole["source"].strip() != given["source"].strip()
+                lead_in = _lead_in(since[: -len(own)])
+                plan.lead_in.update((name, id) for id, cell in lead_in if cells.is_locked(cell))
+                plan.owners.update({(name, id): question for id, _ in lead_in + own})
                 plan.questions.append(question)
-                plan.owners.update({(name, id): question for id, _ in own})
                 since = []
     return plan
 
@@ -172,6 +189,12 @@ def _own_cells(item: Item, since: list[tuple[str, Cell]]) -> list[tuple[str, Cel
     first = next(at for at, id in enumerate(ids) if id in (*item.answers, item.cell))
     texts = [at for at, (_, cell) in enumerate(since[: first + 1]) if _is_text(cell)]
     return since[texts[-1] if texts else first :]
+
+
+def _lead_in(before: list[tuple[str, Cell]]) -> list[tuple[str, Cell]]:
+    """From the last text among the cells that precede a statement, unless one is an answer."""
+    start = max((at for at, (_, cell) in enumerate(before) if _is_text(cell)), default=len(before))
+    return [] if any(cells.is_answer(cell) for _, cell in before[start:]) else before[start:]
 
 
 def _is_text(cell: Cell) -> bool:
@@ -188,6 +211,6 @@ def _question(outline: Outline, item: Item, own: list[Cell]) -> _Question:
     if exercise := outline.exercise(item):
         question.reading = exercise.section
         question.is_proof = exercise.kind == "prove"
-        statement += typeset(exercise.statement_html())
+        question.facts = Markup(typeset(exercise.statement_html()))
     question.statement = Markup(statement)
     return question

@@ -9,7 +9,7 @@ from latex2mathml.converter import convert_to_element
 
 MAX_LATEX_LENGTH = 4000
 
-_MATH_SPAN = re.compile(r'<span class="math[^"]*">\\([(\[])([^<]*)\\[)\]]</span>')
+_MATH = re.compile(r'<(span|div) class="math">(?:\\\(|\$\$)([^<]*)(?:\\\)|\$\$)</\1>')
 # A few nested macros can expand to gigabytes.
 _MACRO = re.compile(r"\\(?:[gex]?def|(?:re)?new(?:command|environment)|Declare)(?![a-z])")
 _LAYOUT_ATTRIBUTES = re.compile(
@@ -19,8 +19,8 @@ _LAYOUT_ATTRIBUTES = re.compile(
 
 
 def typeset(markup: str) -> str:
-    r"""Replace each `<span class="math">\(...\)</span>` in safe HTML."""
-    return _MATH_SPAN.sub(lambda span: _formula(span[2], block=span[1] == "["), markup)
+    """Replace each formula that `linlab.checking.markup` left in safe HTML."""
+    return _MATH.sub(lambda math: _formula(math[2], block=math[1] == "div"), markup)
 
 
 @lru_cache(maxsize=8192)

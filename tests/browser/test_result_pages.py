@@ -1,0 +1,51 @@
+"""The class report and a feedback page, opened from disk."""
+
+import pytest
+
+from linlab_grader.results.feedback import feedback_html
+from linlab_grader.results.model import Mark, StudentResult
+from linlab_grader.results.report import report_html
+from tests.grader.results import sample
+
+
+@pytest.fixture
+def phone(browser):
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    page.on("request", lambda r: r.url.startswith("file:") or complaints.append(r.url))
+    yield page
+    page.close()
+    assert complaints == []
+
+
+def show(page, path, html):
+    path.write_text(html, encoding="utf-8")
+    page.goto(path.as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_table_sorts_and_searches_beyond_the_rows_shown(phone, tmp_path):
+    results = [sample.result(f"s{k:03}", {"essay": Mark(k / 50)}) for k in range(200)]
+    results.append(StudentResult("Zoé", "Zoé", "missing"))
+    show(phone, tmp_path / "report.html", report_html(sample.build(tmp_path), results))
+    names = phone.locator("tbody th:visible")
+    assert names.count() == 100
+
+    for _ in range(2):
+        phone.get_by_role("button", name="Score").click()
+    assert names.first.inner_text() == "s199"  # 10.98, which as text sorts below 9
+    phone.get_by_role("button", name="Show all 201").click()
+    assert names.last.inner_text() == "Zoé"
+    phone.get_by_role("searchbox").fill("zoe")
+    assert names.all_inner_texts() == ["Zoé"]
+
+
+def test_feedback_is_typeset_and_fits_a_phone(phone, tmp_path):
+    outline = sample.build(tmp_path)
+    essay = r"$\frac{a}{b}$ " + "long" * 80
+    work = sample.executed(outline, spread={"source": "x" * 300}, essay={"source": essay})
+    show(phone, tmp_path / "page.html", feedback_html(outline, sample.result("W" * 60), work))
+    above, below = (part.bounding_box() for part in phone.locator("#essay mi").all())
+    assert above["y"] + above["height"] <= below["y"]
