@@ -27,9 +27,10 @@ def release(
         sandbox.verify()
         made = []
         for assignment in assignments:
-            assignment.verify_points()
             folder = generate(assignment, Path(scratch))
-            _verify(assignment, folder, sandbox, ids)
+            if found := faults(assignment, folder, sandbox, ids):
+                heading = f"{assignment.name} is not fit to release; release/ is unchanged."
+                raise CourseError("\n  ".join([heading, *found]))
             say(f"{assignment.name}: verified")
             made.append(folder)
         course.release.mkdir(exist_ok=True)
@@ -41,16 +42,13 @@ def release(
     say(f"Wrote {course.release / made[0].name if len(made) == 1 else course.release}")
 
 
-def _verify(assignment: Assignment, folder: Path, sandbox: Sandbox, ids: list[str]) -> None:
-    faults = list(leaks(assignment, [path for path in folder.rglob("*") if path.is_file()]))
+def faults(assignment: Assignment, folder: Path, sandbox: Sandbox, ids: list[str]) -> list[str]:
+    """Why the assignment, whose student's copy is in `folder`, is not fit to release."""
+    assignment.verify_points()
+    found = list(leaks(assignment, [path for path in folder.rglob("*") if path.is_file()]))
     if assignment.checks:
         try:
-            faults += definition_faults(assignment, assignment.checks, ids)
+            found += definition_faults(assignment, assignment.checks, ids)
         except Exception as error:
-            faults.append(f"checks.py or data.py raises {type(error).__name__}: {error}")
-    faults += solution_faults(assignment, sandbox, ids)
-    if faults:
-        listed = "".join(f"\n  {fault}" for fault in faults)
-        raise CourseError(
-            f"{assignment.name} is not fit to release; release/ is unchanged.{listed}"
-        )
+            found.append(f"checks.py or data.py raises {type(error).__name__}: {error}")
+    return found + list(solution_faults(assignment, sandbox, ids))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 from nbformat.v4 import new_code_cell, new_notebook
+from traitlets.config import Config
 
 SECONDS_A_CELL = 60
 _SCORE = "from linlab.checking.session import Worksheet\nWorksheet.latest.score()"
@@ -28,6 +29,7 @@ def rerun(path: Path) -> Outcome:
     client = NotebookClient(
         notebook,
         kernel_name="python3",
+        config=Config({"KernelManager": {"transport_encryption": "auto"}}),
         allow_errors=True,
         timeout=SECONDS_A_CELL,
         interrupt_on_timeout=True,

@@ -1,5 +1,6 @@
 """An exercise whose answer is a derivation, checked line by line."""
 
+import re
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
@@ -41,9 +42,8 @@ class Prove(Exercise):
         report = self._read(text)
         status = _STATUS.get(report.outcome, Status.PARTLY_RIGHT if report.credit else Status.WRONG)
         detail = "" if report.outcome == "empty" else report.html()
-        return Verdict(
-            status, report.credit, escape(report.message), detail, report.problem, report.step
-        )
+        message = re.sub("`([^`]*)`", r"<code>\1</code>", escape(report.message))
+        return Verdict(status, report.credit, message, detail, report.problem, report.step)
 
     def statement_html(self) -> str:
         return self.theorem.statement_html()

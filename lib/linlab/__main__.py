@@ -1,0 +1,5 @@
+import sys
+
+from linlab.cli import main
+
+sys.exit(main())
