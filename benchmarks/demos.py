@@ -45,7 +45,7 @@ def draw_mark(axes, mark: marks.Mark, frame: Frame) -> None:
     from matplotlib.collections import LineCollection, PolyCollection
 
     def columns(*values):
-        return np.broadcast_arrays(*map(np.ravel, values))
+        return [np.ravel(column) for column in np.broadcast_arrays(*values)]
 
     def segments(*ends):
         lines = np.stack(columns(*ends), axis=-1).reshape(-1, 2, 2)

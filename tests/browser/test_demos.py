@@ -1,6 +1,7 @@
 """Every demo, in real JupyterLab. One server and one kernel serve all these tests."""
 
 import ast
+import shutil
 
 import pytest
 
@@ -186,3 +187,16 @@ def test_no_label_overlaps_or_is_cut(lab, width):
     lab.page.set_viewport_size({"width": width, "height": 1000})
     faults = {n: ShownDemo(lab, n).root.evaluate(LAYOUT_FAULTS) for n in linlab.demos.__all__}
     assert {name: found for name, found in faults.items() if found} == {}
+
+
+def test_still_pictures_show_only_without_a_kernel(lab, expect):
+    stills = lab.page.locator(".linlab-still img:visible")
+    expect(stills).to_have_count(0)
+    lab.save()
+    shutil.copy(lab.server.folder / "demos.ipynb", lab.server.folder / "saved.ipynb")
+    lab.command("docmanager:open", path="saved.ipynb", kernelPreference={"shouldStart": False})
+    expect(stills).to_have_count(len(linlab.demos.__all__) + 1)
+    assert (
+        stills.first.evaluate("async image => { await image.decode(); return image.width }") > 400
+    )
+    lab.command("application:close")

@@ -177,7 +177,7 @@ class LossContours(DeliveryLine):
             panel.add(Curve(*self._contour(level), color=BLUE, width=1, opacity=0.6))
         for level in CONTOURS[1:4]:
             x, y = self._contour(level)[:, 48]
-            panel.add(Text(x, y, f"{level:,}", dx=-3, anchor="end", size=10, color=BLUE))
+            panel.add(Text(x, y, f"{level:,}", dx=-3, anchor="end", size=10, color=BLUE, halo=True))
         if self.show_equations:
             for weights, color, label in [
                 (self.x**0, GREEN, "Σe = 0"),

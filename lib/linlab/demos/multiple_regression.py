@@ -1,6 +1,7 @@
 """Chapter 05: least squares as a projection, and what a slope means beside another variable."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -74,7 +75,7 @@ class Projection(Demo):
 
     def __init__(self) -> None:
         self.y = np.array([2.9, 1.3]) @ FLOOR + 2.7 * UP
-        self.guess = np.array([1.9, -2.0])  # in FLOOR's coordinates
+        self.guess = np.array([-0.9, -2.6])  # in FLOOR's coordinates
 
     @property
     def rank(self) -> int:
@@ -125,29 +126,26 @@ class Projection(Demo):
     def _space(self, columns: dict[str, Floats], fit: "linlab.LinearFit", guess: Floats) -> Panel:
         camera = self.camera
         y, foot, candidate = camera @ self.y, camera @ fit.fitted, camera @ guess
-        panel = Panel((-4.2, 4.2), (-2.5, 4.4), xticks={}, yticks={}, grid=False, equal=True)
-        panel.height = 400
+        tips = {name: camera @ column for name, column in columns.items()}
+        ylim = min(-2.4, y[1]), max(2.7, y[1])
+        panel = Panel((-4.2, 4.2), ylim, xticks={}, yticks={}, grid=False, equal=True, height=360)
         self._add_span(panel)
-        for name, column in columns.items():
-            tip = camera @ column
-            panel.add(
-                Arrow(0, 0, *tip, color=BLUE, width=2.5),
-                _label(name, tip, BLUE, dy=15 if tip[1] < -0.1 else -14),
-            )
         if fit.rss > 0.1 and fit.ess > 0.1:
             up, back = fit.residuals / math.sqrt(fit.rss), -fit.fitted / math.sqrt(fit.ess)
             corner = fit.fitted + 0.3 * np.array([up, up + back, back])
             panel.add(Curve(*camera @ corner.T, color=RED, width=1.2))
+        named = [("y", y, INK), ("ŷ", foot, GREEN), ("Xb", candidate, INK)]
+        named += [(name, tip, BLUE) for name, tip in tips.items()]
+        strokes = [(np.zeros(2), end) for end in (y, foot, *tips.values())]
         return panel.add(
             Segments(*foot, *candidate, color=GREY, width=1, dashed=True),
             Segments(*candidate, *y, color=ORANGE, dashed=True, label="Your error y − Xb"),
             Arrow(0, 0, *foot, color=GREEN, width=2.5, label="Projection ŷ"),
+            *(Arrow(0, 0, *tip, color=BLUE, width=2.5) for tip in tips.values()),
             Segments(*foot, *y, color=RED, width=2.5, label="Residual e = y − ŷ"),
             Segments(0, 0, *y, width=2.5),
             Points(0, 0, 3),
-            Text(foot[0], foot[1], "ŷ", "start", dx=9, dy=2, size=15, bold=True, color=GREEN),
-            _label("y", y, INK, dy=-24),
-            _label("Xb", candidate, INK, dy=23),
+            *_labels(named, [*strokes, (foot, y), (candidate, y), (foot, candidate)]),
             Handle("y", y[0], y[1], self.move_y),
             Handle("Candidate Xb", candidate[0], candidate[1], self.move_guess),
         )
@@ -171,8 +169,17 @@ def _within_reach(point: Floats) -> Floats:
     return point * REACH / max(REACH, math.hypot(*point))
 
 
-def _label(name: str, at: Floats, color: str, dy: float) -> Text:
-    return Text(at[0], at[1], name, dy=dy, size=15, bold=True, color=color)
+def _labels(
+    named: list[tuple[str, Floats, str]], strokes: list[tuple[Floats, Floats]]
+) -> Iterator[Text]:
+    """Put each name on the side of its point that is clearest of strokes and earlier names."""
+    lines = np.concatenate([np.linspace(complex(*a), complex(*b), 24) for a, b in strokes])
+    ring, taken = 0.38 * np.exp(2j * np.pi * np.arange(12) / 12), [complex(math.inf)]
+    for name, point, color in named:
+        places = complex(*point) + ring[:, None]
+        room = np.minimum(abs(places - lines).min(axis=1), abs(places - taken).min(axis=1) - 0.3)
+        taken.append(places[room.argmax(), 0])
+        yield Text(taken[-1].real, taken[-1].imag, name, size=15, bold=True, color=color, halo=True)
 
 
 class SignFlip(Simulated):

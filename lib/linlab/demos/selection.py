@@ -79,7 +79,10 @@ class Collinearity(Simulated):
         design.add(Points(x[:, 0], x[:, 1], 3.5, color=GREY))
         if abs(self.rho) > 0.999:
             vif, sd, sd_sum, wrong = math.inf, math.nan, math.nan, math.nan
+            if self.rho > 0:  # the sum is then the slope of y on the one distinct column
+                sd_sum = self.SIGMA / math.sqrt(self.n)
             cloud = self._plane(np.zeros(1))
+            cloud.title = "No single estimate"
             sign, sum_or_gap = (1, "β₁ + β₂") if self.rho > 0 else (-1, "β₁ − β₂")
             cloud.add(Line(1 + sign, -sign, color=RED, label="Slopes that fit equally well"))
             note = f"The columns are proportional: the data tell {sum_or_gap} and nothing more."

@@ -218,6 +218,7 @@ class Text(Mark):
     dy: float = 0.0
     size: float = 12.0
     bold: bool = False
+    halo: bool = False  # blanks out the lines behind it
 
     clipped: ClassVar[bool] = False
 
@@ -226,8 +227,9 @@ class Text(Mark):
             return ""
         px, py = frame.clamp(float(frame.px(self.x)), float(frame.py(self.y)))
         style = f'fill="{self.color}" opacity="{self.opacity}" font-size="{self.size}"'
-        weight = ' font-weight="600"' if self.bold else ""
-        return text(px + self.dx, py + self.dy, self.text, self.anchor, style + weight)
+        style += ' font-weight="600"' * self.bold
+        style += f' stroke="{PAPER}" stroke-width="3" paint-order="stroke"' * self.halo
+        return text(px + self.dx, py + self.dy, self.text, self.anchor, style)
 
 
 def text(px: float, py: float, words: str, anchor: str = "middle", style: str = "") -> str:

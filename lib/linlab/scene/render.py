@@ -49,8 +49,9 @@ class Picture:
     def still(self) -> str:
         # An image with a data URL, since an untrusted notebook hides inline SVG.
         data = base64.b64encode(self.svg("color:#222;background:#fff").encode()).decode()
-        alt = "A still picture of the demo. Run the cell to play with it."
-        return self._page(f'<img alt="{alt}" src="data:image/svg+xml;base64,{data}">')
+        page = self._page(f'<img alt="The demo" src="data:image/svg+xml;base64,{data}">')
+        hint = "<p><i>This is a still picture. Run the cell to play with it.</i></p>"
+        return f'<div class="linlab-still">{hint}{page}</div>'
 
     def _page(self, picture: str) -> str:
         readouts = "".join(

@@ -8,6 +8,7 @@ from typing import Any
 import anywidget
 import ipywidgets as widgets
 import traitlets
+from IPython.display import display
 
 from linlab.scene.controls import widget_for
 from linlab.scene.demo import Animation, Demo
@@ -56,8 +57,12 @@ class DemoView(widgets.VBox):
     def __repr__(self) -> str:
         return "; ".join(f"{r.label}: {r.value}" for r in self.picture.scene.readouts)
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return super()._repr_mimebundle_(**options) | {"text/html": self.picture.still()}
+    def _ipython_display_(self) -> None:
+        # The still picture is an output of its own, which the style sheet hides under a live view.
+        # As a mere fallback it would be lost: once the kernel that made a widget is gone,
+        # JupyterLab shows "model not found" in place of all that output's formats.
+        display(self._repr_mimebundle_() | {"text/plain": "An interactive demo"}, raw=True)
+        display({"text/html": self.picture.still(), "text/plain": repr(self)}, raw=True)
 
     def _button(self, label: str, action: Callable[[], None]) -> widgets.Button:
         made = widgets.Button(description=label)

@@ -70,3 +70,12 @@ def test_the_docstring_names_every_control_and_readout(name):
     labels = [c.label for c in player.demo.controls() if not re.fullmatch("x[23]", c.label)]
     labels += [*player.demo.buttons(), *player.shown]
     assert [label for label in labels if label.lower() not in doc] == []
+
+
+def test_one_key_press_moves_a_handle_in_the_widest_picture(name):
+    player = Player(name).send("resize", width=5000)
+    for target, (handle, _) in player.view.picture.handles().items():
+        for axis in handle.axis:
+            before = getattr(player.view.picture.handles()[target][0], axis)
+            player.send("nudge", target=target, **{"x": 0, "y": 0, axis: 4})
+            assert getattr(player.view.picture.handles()[target][0], axis) != before

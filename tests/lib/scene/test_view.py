@@ -78,11 +78,14 @@ def test_a_failure_keeps_the_last_picture_until_reset(player):
     assert player.view.controls["divisor"].value == 1
 
 
-def test_the_output_carries_a_still_picture_and_plain_text(player):
-    bundle = player.view._repr_mimebundle_()
-    assert "application/vnd.jupyter.widget-view+json" in bundle
-    assert 'src="data:image/svg+xml;base64,' in bundle["text/html"]
-    assert bundle["text/plain"] == "x: 5.0"
+def test_a_still_picture_follows_the_widget(player, monkeypatch):
+    outputs = []
+    monkeypatch.setattr("linlab.scene.view.display", lambda bundle, raw: outputs.append(bundle))
+    player.view._ipython_display_()
+    live, still = outputs
+    assert "application/vnd.jupyter.widget-view+json" in live
+    assert 'src="data:image/svg+xml;base64,' in still["text/html"]
+    assert still["text/plain"] == "x: 5.0"
 
 
 def test_listing_the_demos_loads_none_of_them():
