@@ -105,7 +105,7 @@ def cv(result: CrossValidation, *, ax: Axes | None = None) -> Axes:
     ax.axvline(result.best_1se, color=palette.RED, linestyle="--", label=cautious)
     ax.set_xscale("log")
     legend(ax)
-    return label(ax, f"{result.method} penalty λ", "cross-validated mean squared error")
+    return label(ax, f"{result.method} penalty λ", "held-out mean squared error")
 
 
 def roc(y: Any, scores: Any = None, *, name: str = "", ax: Axes | None = None) -> Axes:

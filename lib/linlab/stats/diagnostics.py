@@ -83,9 +83,10 @@ def _exact_tail(q: Floats, statistic: float) -> float:
 def _gaussian_tail(q: Floats, statistic: float) -> float:
     """The Gaussian law with the statistic's exact mean and variance for this design."""
     n, k = q.shape
-    first = np.diff(q, axis=0)
-    inner = first.T @ first
-    second = sum(np.sum(np.diff(column, prepend=0, append=0) ** 2) for column in first.T)
+    inner, second = np.zeros((k, k)), 0.0
+    for j, column in enumerate(q.T):
+        bent = -np.diff(np.diff(column), prepend=0, append=0)
+        inner[j], second = bent @ q, second + bent @ bent
     trace = 2 * (n - 1) - np.trace(inner)
     trace_of_square = 2 * (3 * n - 4) - 2 * second + np.sum(inner**2)
     mean = trace / (n - k)

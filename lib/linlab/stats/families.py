@@ -31,7 +31,7 @@ class Binomial:
 
     def errors_and_variances(self, eta: Floats) -> tuple[Floats, Floats]:
         # The chance of the outcome that did not occur keeps its digits when it is tiny.
-        other = 1 / (1 + np.exp(np.clip(self.escape * eta, -30, 700)))
+        other = 1 / (1 + np.exp((self.escape * eta).clip(-30, 700)))
         return self.escape * other, other * (1 - other)
 
     def deviances(self, eta: Floats) -> Floats:

@@ -14,6 +14,8 @@ import numpy as np
 import pandas as pd
 from formulaic import Formula
 from formulaic.errors import FormulaicError
+from formulaic.parser.algos.tokenize import tokenize
+from formulaic.parser.types import Token
 
 from linlab.stats.design import Design, Rows, Term
 from linlab.stats.inputs import (
@@ -57,6 +59,12 @@ def _parse(formula: str, columns: tuple[str, ...]) -> tuple[Written, bool, list[
     if left[0] in right:
         raise DataError(f"The response is on both sides of {formula!r}.")
     return left[0][0], len(right) < len(sides[1]), sorted(right, key=len)
+
+
+@lru_cache(maxsize=512)
+def _mentioned(formula: str) -> list[str]:
+    """Every bare name, even one that is subtracted: a typo there would leave the column in."""
+    return [t.token for t in tokenize(formula) if t.kind is Token.Kind.NAME and t.token != "."]
 
 
 def _table(data: Any) -> pd.DataFrame:
@@ -133,6 +141,9 @@ def from_formula(formula: str, data: Any, missing: str = "raise") -> Design:
     available = data.columns.tolist()
     dot = re.search(r"(?<![\w.)])\.(?![\w.])", formula)
     target, intercept, written = _parse(formula, tuple(map(str, available)) if dot else ())
+    for name in _mentioned(formula):
+        if name not in available:
+            raise no_column(name, available)
     keys = dict.fromkeys([target, *itertools.chain(*written)])
     variables = {key: Variable.parse(*key, available) for key in keys}
     offsets = [key for key in keys if key[1] and key[0].startswith("offset(")]

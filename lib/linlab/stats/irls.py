@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from linlab.stats.families import Family
+from linlab.stats.families import Binomial, Family
 from linlab.stats.inputs import DataError, Floats, listing
 from linlab.stats.solver import Factorisation, blocks
 
@@ -31,8 +31,7 @@ def maximize(
     def cholesky(variances: Floats) -> Floats:
         information = np.zeros((len(names), len(names)))
         for rows in pieces:
-            weighted = q[rows] * np.sqrt(variances[rows, None])
-            information += weighted.T @ weighted
+            information += (q[rows].T * variances[rows]) @ q[rows]
         factor, failed = lapack.dpotrf(information)
         if failed:
             raise _no_convergence()
@@ -40,10 +39,15 @@ def maximize(
 
     eta = family.start()
     errors, variances = family.errors_and_variances(eta)
-    position = lapack.dpotrs(cholesky(variances), (variances * (eta - offset) + errors) @ q)[0]
+    even = variances.min() == variances.max()
+    factor = np.eye(len(names)) * np.sqrt(variances[0]) if even else cholesky(variances)
+    position = lapack.dpotrs(factor, (variances * (eta - offset) + errors) @ q)[0]
+    if isinstance(family, Binomial) and not np.any(offset):
+        # From even odds the first step falls short. Discriminant analysis says by about how much.
+        position *= variances[0] / max(qr.r[-1, -1] ** 2 / len(x), variances[0] / 3)
     eta = q @ position + offset
+    errors, variances = family.errors_and_variances(eta)
     for iteration in range(2, MOST_ITERATIONS + 1):
-        errors, variances = family.errors_and_variances(eta)
         factor = cholesky(variances)
         step = lapack.dpotrs(factor, errors @ q)[0]
         change = q @ step
@@ -56,12 +60,16 @@ def maximize(
                 raise _separation(x, qr.root @ step, names, intercept)
             if iteration > 8 and family.escape.all() and (family.escape * (eta - offset) > 0).all():
                 raise _separation(x, qr.root @ position, names, intercept)
+        moved = eta + change
+        errors, variances = family.errors_and_variances(moved)
         # Shorten a long step that passes the maximum and lands lower than it started.
-        if size > 1 and family.errors_and_variances(eta + change)[0] @ change < 0:
+        if size > 1 and errors @ change < 0:
             before = family.deviances(eta).sum() * (1 + 1e-12)
-            while size > 1 and not family.deviances(eta + change).sum() <= before:
+            while size > 1 and not family.deviances(moved).sum() <= before:
                 step, change, size = step / 2, change / 2, size / 2
-        position, eta = position + step, eta + change
+                moved = eta + change
+            errors, variances = family.errors_and_variances(moved)
+        position, eta = position + step, moved
     raise _no_convergence()
 
 

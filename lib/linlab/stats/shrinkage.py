@@ -4,10 +4,14 @@ import numpy as np
 from scipy.linalg import lapack
 
 from linlab.stats.inputs import DataError, Floats
+from linlab.stats.solver import blocks, triangle
 
 
 def ridge_slopes(x: Floats, y: Floats, penalties: Floats) -> Floats:
     """A row of slopes for each λ, minimizing RSS + λ Σβⱼ²."""
+    # Triangles of blocks of rows have the same cross-products as the rows, in far less memory.
+    small = np.vstack([triangle(np.column_stack([x[rows], y[rows]])) for rows in blocks(*x.shape)])
+    x, y = small[:, :-1], small[:, -1]
     u, s, vt = np.linalg.svd(x, full_matrices=False)
     real = s > 1e-14 * s[0]
     return (s[real] * (y @ u)[real] / (s[real] ** 2 + penalties[:, None])) @ vt[real]

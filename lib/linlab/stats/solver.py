@@ -81,7 +81,7 @@ class Factorisation:
         """The Q of X = QR: orthonormal columns that span those of X."""
         q = np.empty(x.shape[::-1]).T
         for rows in blocks(*x.shape):
-            q[rows] = (x[rows] - self.shift[:-1]) @ self.inverse
+            q.T[:, rows] = self.inverse.T @ (x[rows] - self.shift[:-1]).T
         return q
 
     def leverage(self, x: Floats) -> Floats:
@@ -155,15 +155,17 @@ def _refine(x: Floats, y: Floats, qr: Factorisation, coef: Floats, residuals: Fl
     Corrects `residuals` in place and returns the step for the coefficients.
     """
     n, k = x.shape
-    gap, sums = np.empty(n), []
+    gap, pull = np.empty(n), np.zeros(k)
+    sums: list[Floats] = []
     signs = np.concatenate([-coef, [1, -1]])[:, None]
     for rows in blocks(n, 4 * k):
         block = np.empty((k + 2, len(y[rows])))
         block[:k], block[k], block[k + 1] = x[rows].T, y[rows], residuals[rows]
         halves = compensated.split(block)
         gap[rows] = np.add(*compensated.dot(block, halves, signs, axis=0))
-        sums += [*compensated.dot(block, halves, block[-1], axis=1), block @ gap[rows]]
+        sums += compensated.dot(block, halves, block[-1], axis=1)
+        pull += gap[rows] @ (x[rows] - qr.shift[:k])
     gradient = np.array([math.fsum(column) for column in np.transpose(sums)[:k].tolist()])
-    step = qr.root @ ((gradient - qr.shift[:k] * gradient[0]) @ qr.inverse)
+    step = qr.root @ ((gradient - qr.shift[:k] * gradient[0] + pull) @ qr.inverse)
     residuals += gap - x @ step
     return step

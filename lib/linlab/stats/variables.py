@@ -63,8 +63,6 @@ class Variable:
     @classmethod
     def parse(cls, text: str, is_code: bool, available: Container[str]) -> "Variable":
         if not is_code:
-            if text not in available:
-                raise no_column(text, available)
             source = text if re.fullmatch(r"[^\W\d][\w.]*", text) else f"`{text}`"
             return cls(source, text, {"_0": text})
         inputs: dict[str, str] = {}

@@ -1,0 +1,38 @@
+import pytest
+
+import linlab
+from linlab import datasets
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize("name", datasets.names())
+def test_each_column_is_described_and_no_level_is_lost(name):
+    data, description = datasets.load(name), datasets.describe(name)
+    assert list(description.columns) == list(data.columns)
+    assert description.origin in repr(description) and description.licence in repr(description)
+    assert data.isna().sum().sum() == {"credit": 455, "prestige": 4}.get(name, 0)
+    assert all(dtype == "category" or dtype.kind in "ifM" for dtype in data.dtypes)
+
+
+def test_the_copies_give_the_published_results():
+    pottery, singer = datasets.load("pottery"), datasets.load("singer")
+    duncan = linlab.lm("prestige ~ income + education", datasets.load("duncan"))
+    assert [
+        linlab.chi2_test(datasets.load("no2")).chi2,
+        linlab.anova_oneway(pottery.Al, pottery.Site).f,
+        linlab.anova_oneway(singer.height, singer["voice.part"]).f,
+        duncan.studentized["minister"],
+        linlab.lm("TOTEMP ~ .", datasets.load("longley")).coef["YEAR"],
+    ] == pytest.approx([0.3513378831, 26.66925931, 45.64189106, 3.134518584, 1829.151465], 1e-9)
+
+
+def test_editing_a_set_leaves_the_next_load_alone():
+    edited = datasets.load("Cloth")
+    edited.loc[0, "y"] = 99
+    assert datasets.load("cloth").y[0] == 1
+
+
+def test_an_unknown_name_lists_the_known():
+    with pytest.raises(linlab.DataError, match="warpbreaks"):
+        datasets.load("iris")

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import linlab
+from linlab import plots
+from linlab.datasets import load
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture
+def figure():
+    figure = Figure(dpi=40, layout="constrained")
+    yield figure
+    FigureCanvasAgg(figure).draw()
+
+
+@pytest.fixture
+def ax(figure):
+    return figure.subplots()
+
+
+def test_a_fit_is_drawn_with_its_bands(ax):
+    fit = linlab.lm("delTime ~ np.log(n.prod)", load("delivery"))
+    assert plots.fit(fit, ax=ax) is ax
+    x, y = ax.lines[0].get_data()
+    _, lower, upper = fit.predict({"n.prod": x}, "prediction").to_numpy().T
+    assert_allclose(y, fit.coef.iloc[0] + fit.coef.iloc[1] * np.log(x))
+    band = ax.collections[1].get_paths()[0].vertices[:, 1]
+    assert_allclose([band.min(), band.max()], [lower.min(), upper.max()])
+
+
+def test_a_factor_gives_a_line_for_each_level(ax):
+    plots.fit(linlab.lm("prestige ~ income * type", load("duncan")), ax=ax)
+    assert len(ax.lines) == 3
+
+
+def test_a_logistic_fit_from_arrays(ax):
+    duncan = load("duncan")
+    plots.fit(linlab.glm(duncan.income.to_numpy(), duncan.type == "prof", "binomial"), ax=ax)
+    assert 0 < ax.lines[0].get_ydata().min() < 0.1 < 0.8 < ax.lines[0].get_ydata().max() < 1
+
+
+def test_two_numeric_variables_cannot_be_drawn():
+    with pytest.raises(linlab.DataError, match="one numeric variable"):
+        plots.fit(linlab.lm("prestige ~ income + education", load("duncan")))
+
+
+def test_diagnostics_name_the_unusual_rows(figure):
+    fit = linlab.lm("prestige ~ income + education", load("duncan"))
+    grid = plots.diagnostics(fit, axes=figure.subplots(2, 2))
+    assert {text.get_text() for text in grid[1, 1].texts} == {"minister", "reporter", "conductor"}
+    expected = np.sort(grid[0, 1].collections[0].get_offsets()[:, 0])
+    assert_allclose(expected, stats.norm.ppf((np.arange(45) + 0.5) / 45), atol=1e-12)
+
+
+def test_a_row_of_leverage_one_is_mentioned(figure):
+    grid = plots.diagnostics(linlab.lm("y4 ~ x4", load("anscombe")), axes=figure.subplots(2, 2))
+    assert "1 of leverage 1" in grid[1, 1].get_xlabel()
+
+
+def test_stacked_shares_reach_one(ax):
+    plots.bars(load("no2"), stacked=True, shares=True, ax=ax)
+    assert_allclose([bar.get_y() + bar.get_height() for bar in ax.containers[-1]], 1)
+
+
+def test_boxes_keep_the_levels_order_and_a_dollar_stays_text(ax):
+    looms = load("warpbreaks")
+    plots.boxes(looms.breaks.rename(r"$\cost$"), looms.tension, whiskers="range", ax=ax)
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == ["L", "M", "H"]
+    assert "range" in ax.get_title("right")
+
+
+def test_pairs_show_the_correlations(figure):
+    grid = plots.pairs(load("pottery")[["Site", "Al", "Fe"]], "Site", axes=figure.subplots(2, 2))
+    assert grid[0, 1].texts[0].get_text() == "−0.79"
+    assert len(grid[1, 0].collections) == 4
+
+
+def test_path_cv_and_roc(figure):
+    left, middle, right = figure.subplots(3)
+    cement = load("cement")
+    plots.path(linlab.lasso_path("y ~ .", cement), ax=left)
+    assert left.get_legend_handles_labels()[1] == ["x1", "x2", "x3", "x4"]
+    tuned = linlab.cross_validate("y ~ .", cement, "ridge", folds=4)
+    assert plots.cv(tuned, ax=middle).lines[1].get_xdata()[0] == tuned.best
+    plots.roc([0, 0, 1, 1], [1, 3, 2, 4], ax=right)
+    assert right.get_legend_handles_labels()[1] == ["AUC = 0.750"]
