@@ -63,7 +63,7 @@ def main() -> int:
         else:
             anovas.append(anova(path.stem, header, data))
     tables = {
-        "set | coefficients | standard errors | statsmodels' coefficients | its errors | target": regressions,
+        "set | coefficients | standard errors | statsmodels: coef. | SE | target": regressions,
         "set | one-way F | exact arithmetic on the float64 inputs": anovas,
     }
     for heading, rows in tables.items():

@@ -52,7 +52,7 @@ def fit(
     if not isinstance(model, LinearFit | GlmFit):
         raise DataError(f"plots.fit needs a fit from lm, ols or glm, not a {type(model).__name__}.")
     design = model._design
-    columns, factors = design.inputs(design)
+    columns, factors = design.source.inputs(design)
     name, by = _x_and_group(columns, factors)
     kinds = BANDS[choice(bands or "none", "bands", BANDS)]
     if len(kinds) == 2 and (by or isinstance(model, GlmFit)):

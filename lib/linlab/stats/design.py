@@ -1,8 +1,8 @@
 """A model's matrix, with what is needed to label results and to build rows for new data."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,16 @@ class Rows:
     index: pd.Index | None = None
 
 
+class Source(Protocol):
+    """How a design's columns come from the user's data."""
+
+    def encode(self, new: Any, design: "Design") -> Rows:
+        """New data as rows of `design`."""
+
+    def inputs(self, design: "Design") -> tuple[dict[str, Any], set[str]]:
+        """The data's columns behind the terms, and the names of those that are factors."""
+
+
 @dataclass(frozen=True)
 class Design:
     rows: Rows
@@ -39,9 +49,7 @@ class Design:
     response: str
     intercept: bool
     terms: tuple[Term, ...]
-    encode: Callable[[Any, "Design"], Rows]  # new data as rows of this design
-    # The data's columns behind the terms, and the names of those that are factors.
-    inputs: Callable[["Design"], tuple[dict[str, Any], set[str]]]
+    source: Source
     offsets: tuple[str, ...] = ()
     dropped: int = 0
     event: str | None = None  # the level that a qualitative response counts as 1
@@ -54,6 +62,10 @@ class Design:
     def formula(self) -> str:
         parts = ["0"] * (not self.intercept) + [term.source for term in self.terms]
         return f"{self.response} ~ {' + '.join([*(parts or ['1']), *self.offsets])}"
+
+    def rows_for(self, new: Any) -> Rows:
+        """The rows for new data or, given None, the design's own."""
+        return self.rows if new is None else self.source.encode(new, self)
 
     def positions(self, terms: Iterable[Term]) -> list[int]:
         """The columns of the intercept and of these terms."""
@@ -103,22 +115,18 @@ def with_ones(x: Floats, intercept: bool) -> Floats:
     return full
 
 
-def from_arrays(predictors: Any, response: Any, intercept: bool = True) -> Design:
-    if isinstance(predictors, str):
-        raise DataError("This takes arrays. For a formula, use lm(formula, data).")
-    intercept = bool(intercept)
-    (x, names), y = matrix(predictors), as_vector(response, "y")
-    same_length(X=x, y=y)
-    same_rows(predictors, response)
-    named = isinstance(predictors, pd.DataFrame | pd.Series)
+@dataclass(frozen=True)
+class _Arrays:
+    names: list[str]
+    named: bool  # whether the user gave the names, so that new data can be matched by them
 
-    def encode(new: Any, design: Design) -> Rows:
+    def encode(self, new: Any, design: Design) -> Rows:
         wanted = [term.name for term in design.terms]
-        if isinstance(new, pd.Series) and named and set(wanted) <= set(map(str, new.index)):
+        if isinstance(new, pd.Series) and self.named and set(wanted) <= set(map(str, new.index)):
             new = new.to_frame().T
         if isinstance(new, Mapping):
             new = pd.DataFrame({name: np.atleast_1d(value) for name, value in new.items()})
-        if isinstance(new, pd.DataFrame) and named:
+        if isinstance(new, pd.DataFrame) and self.named:
             new = new.rename(columns=str)
             if absent := [name for name in wanted if name not in new]:
                 raise DataError(f"The new data has no column {listing(absent)}.")
@@ -126,18 +134,27 @@ def from_arrays(predictors: Any, response: Any, intercept: bool = True) -> Desig
         elif np.ndim(new) < 2:
             new = np.reshape(new, (-1, 1) if len(wanted) == 1 else (1, -1))
         values, _ = matrix(new, "new")
-        if values.shape[1] == len(names) != len(wanted):
-            values = values[:, [names.index(name) for name in wanted]]
+        if values.shape[1] == len(self.names) != len(wanted):
+            values = values[:, [self.names.index(name) for name in wanted]]
         if values.shape[1] != len(wanted):
             raise DataError(
                 f"The model has {len(wanted)} predictors and the new data {values.shape[1]}."
             )
-        return Rows(with_ones(values, intercept))
+        return Rows(with_ones(values, design.intercept))
 
-    def inputs(design: Design) -> tuple[dict[str, Any], set[str]]:
+    def inputs(self, design: Design) -> tuple[dict[str, Any], set[str]]:
         columns = design.rows.x.T[int(design.intercept) :]
         return {term.name: c for term, c in zip(design.terms, columns, strict=True)}, set()
 
+
+def from_arrays(predictors: Any, response: Any, intercept: bool = True) -> Design:
+    if isinstance(predictors, str):
+        raise DataError("This takes arrays. For a formula, use lm(formula, data).")
+    intercept = bool(intercept)
+    (x, names), y = matrix(predictors), as_vector(response, "y")
+    same_length(X=x, y=y)
+    same_rows(predictors, response)
+    source = _Arrays(names, isinstance(predictors, pd.DataFrame | pd.Series))
     terms = tuple(Term(name, name, frozenset([name]), (name,)) for name in names)
     rows = Rows(with_ones(x, intercept))
-    return Design(rows, y.copy(), name_of(response, "y"), intercept, terms, encode, inputs)
+    return Design(rows, y.copy(), name_of(response, "y"), intercept, terms, source)

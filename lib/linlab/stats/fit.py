@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linlab.stats.design import Design, Rows
+from linlab.stats.design import Design
 from linlab.stats.display import Result
 from linlab.stats.inputs import Floats
 
@@ -72,9 +72,6 @@ class Fit(Result, ABC):
     @abstractmethod
     def _critical(self, level: float) -> float:
         """How many standard errors an interval reaches on each side."""
-
-    def _rows(self, new: Any) -> Rows:
-        return self._design.rows if new is None else self._design.encode(new, self._design)
 
     @cached_property
     def X(self) -> Any:

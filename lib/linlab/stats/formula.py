@@ -5,8 +5,10 @@ smallest one, and a dragged demo or a graded worksheet builds hundreds.
 """
 
 import itertools
+import math
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -27,7 +29,7 @@ from linlab.stats.inputs import (
     missing_error,
     require_finite,
 )
-from linlab.stats.variables import Variable, no_column
+from linlab.stats.variables import MOST_LEVELS, Variable, no_column
 
 Written = tuple[str, bool]  # a variable's text, and whether it is Python code
 Coding = list[tuple[Written, int]]  # a term's variables, each with the first of its columns in use
@@ -69,7 +71,7 @@ def _mentioned(formula: str) -> list[str]:
 
 def _table(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
-        return data
+        return data if data.columns.inferred_type == "string" else data.rename(columns=str)
     if isinstance(data, pd.Series):
         return pd.DataFrame([data.to_dict()], index=[data.name])
     if not isinstance(data, Mapping):
@@ -127,10 +129,64 @@ def _codings(terms: list[list[Written]], factors: set[Written], intercept: bool)
     return codings
 
 
-def _combinations(coding: Coding, variables: dict[Written, Variable]) -> list[tuple[int, ...]]:
-    """For each column of a term, which column of each variable it multiplies."""
-    ranges = [range(first, len(variables[key].labels)) for key, first in reversed(coding)]
-    return [combination[::-1] for combination in itertools.product(*ranges)]
+@dataclass
+class _Recipe:
+    """Multiplies variables' columns into terms, for the data fitted and for new data."""
+
+    variables: dict[Written, Variable]
+    offsets: list[Written]
+    intercept: bool
+    columns: dict[str, Any]
+    # For each term: its variables and, for each of its columns, which of theirs it multiplies.
+    plans: dict[str, tuple[list[Written], list[tuple[int, ...]]]] = field(default_factory=dict)
+
+    def add(self, coding: Coding) -> Term:
+        parts = [self.variables[key] for key, _ in coding]
+        name = ":".join(part.name for part in parts)
+        if name in self.plans:
+            raise DataError(f"{name!r} is in the formula twice, so it is collinear with itself.")
+        ranges = [range(first, len(self.variables[key].labels)) for key, first in coding]
+        if (width := math.prod(map(len, ranges))) > MOST_LEVELS:
+            raise DataError(f"{name!r} would take {width} columns. The limit is {MOST_LEVELS}.")
+        combinations = [each[::-1] for each in itertools.product(*ranges[::-1])]
+        self.plans[name] = [key for key, _ in coding], combinations
+        labels = tuple(
+            ":".join(part.labels[j] for part, j in zip(parts, combination, strict=True))
+            for combination in combinations
+        )
+        source = ":".join(part.source for part in parts)
+        return Term(name, source, frozenset(part.name for part in parts), labels)
+
+    def fill(self, values: dict[Written, Any], index: pd.Index, terms: Iterable[Term]) -> Rows:
+        names = [""] * self.intercept + [label for term in terms for label in term.columns]
+        x = np.empty((len(names), len(index)))
+        x[: int(self.intercept)] = 1
+        targets = iter(x[int(self.intercept) :])
+        for term in terms:
+            used, combinations = self.plans[term.name]
+            for combination, column in zip(combinations, targets, strict=False):
+                column[:] = _column(values[used[0]], combination[0])
+                for key, j in zip(used[1:], combination[1:], strict=True):
+                    column *= _column(values[key], j)
+        require_finite(x.T, names)
+        return Rows(x.T, sum((_column(values[key], 0) for key in self.offsets), 0.0), index)
+
+    def _needed(self, design: Design) -> dict[Written, Variable]:
+        used = [key for term in design.terms for key in self.plans[term.name][0]]
+        return {key: self.variables[key] for key in used + self.offsets}
+
+    def inputs(self, design: Design) -> tuple[dict[str, Any], set[str]]:
+        users = {c: v for v in self._needed(design).values() for c in v.inputs.values()}
+        factors = {c for c, v in users.items() if v.levels or self.columns[c].dtype.kind != "f"}
+        return {c: self.columns[c] for c in users}, factors
+
+    def encode(self, new: Any, design: Design) -> Rows:
+        needed, names = self._needed(design), list(self.inputs(design)[0])
+        if isinstance(new, pd.Series) and names == [new.name]:
+            new = new.to_frame()
+        columns, index = _read(_table(new), needed.values(), False, "Drop or fill those rows.")
+        values = {key: variable.apply(columns, len(index)) for key, variable in needed.items()}
+        return self.fill(values, index, design.terms)
 
 
 def from_formula(formula: str, data: Any, missing: str = "raise") -> Design:
@@ -160,60 +216,19 @@ def from_formula(formula: str, data: Any, missing: str = "raise") -> Design:
     if single := [variables[key].name for key in factors if len(variables[key].labels) < 2]:
         raise DataError(f"Constant, with a single level: {listing(single)}.")
 
-    plans, terms = {}, []
-    for coding in _codings(written, factors, intercept):
-        parts = [variables[key] for key, _ in coding]
-        name = ":".join(part.name for part in parts)
-        if name in plans:
-            raise DataError(f"{name!r} is in the formula twice, so it is collinear with itself.")
-        plans[name] = [key for key, _ in coding], _combinations(coding, variables)
-        labels = tuple(
-            ":".join(part.labels[j] for part, j in zip(parts, combination, strict=True))
-            for combination in plans[name][1]
-        )
-        source = ":".join(part.source for part in parts)
-        terms.append(Term(name, source, frozenset(part.name for part in parts), labels))
-
-    def fill(values: dict[Written, Any], index: pd.Index, terms: Iterable[Term]) -> Rows:
-        names = [""] * intercept + [label for term in terms for label in term.columns]
-        x = np.empty((len(names), len(index)))
-        x[: int(intercept)] = 1
-        targets = iter(x[int(intercept) :])
-        for term in terms:
-            used, combinations = plans[term.name]
-            for combination, column in zip(combinations, targets, strict=False):
-                column[:] = _column(values[used[0]], combination[0])
-                for key, j in zip(used[1:], combination[1:], strict=True):
-                    column *= _column(values[key], j)
-        require_finite(x.T, names)
-        return Rows(x.T, sum((_column(values[key], 0) for key in offsets), 0.0), index)
-
-    def variables_of(design: Design) -> dict[Written, Variable]:
-        used = [key for term in design.terms for key in plans[term.name][0]]
-        return {key: variables[key] for key in used + offsets}
-
-    def inputs(design: Design) -> tuple[dict[str, Any], set[str]]:
-        used = {c: key for key, v in variables_of(design).items() for c in v.inputs.values()}
-        coded = {c for c, key in used.items() if key in factors or columns[c].dtype.kind != "f"}
-        return {c: columns[c] for c in used}, coded
-
-    def encode(new: Any, design: Design) -> Rows:
-        needed = variables_of(design)
-        columns, index = _read(_table(new), needed.values(), False, "Drop or fill those rows.")
-        values = {key: variable.apply(columns, len(index)) for key, variable in needed.items()}
-        return fill(values, index, design.terms)
-
-    if any(key in factors for key in offsets):
+    if factors.intersection(offsets):
         raise DataError("An offset must be numeric.")
+
+    source = _Recipe(variables, offsets, intercept, columns)
+    terms = [source.add(coding) for coding in _codings(written, factors, intercept)]
     y, event = _response(values[target], variables[target])
     return Design(
-        fill(values, index, terms),
+        source.fill(values, index, terms),
         y,
         variables[target].source,
         intercept,
         tuple(terms),
-        encode,
-        inputs,
+        source,
         offsets=tuple(variables[key].source for key in offsets),
         dropped=len(data) - n,
         event=event,

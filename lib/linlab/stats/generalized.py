@@ -96,7 +96,7 @@ class GlmFit(Fit):
 
     def predict(self, new: Any = None, interval: str | None = None, level: float = 0.95) -> Any:
         """The probability or expected count or, with "confidence", a row (fit, lower, upper)."""
-        rows = self._rows(new)
+        rows = self._design.rows_for(new)
         eta = rows.x @ self._coef + rows.offset
         if interval is None:
             return labelled(self._law.mean(eta), rows.index)

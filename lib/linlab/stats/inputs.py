@@ -157,6 +157,16 @@ class Groups:
         return len(self.codes)
 
 
+def _refuse_respellings(levels: list[Any], name: str) -> None:
+    seen: dict[str, str] = {}
+    for level in levels:
+        if isinstance(level, str) and seen.setdefault(level.strip().casefold(), level) != level:
+            raise DataError(
+                f"{name!r} has both {seen[level.strip().casefold()]!r} and {level!r}. Spell them "
+                'alike or, if they do differ, convert the column with .astype("category").'
+            )
+
+
 def groups_of(values: Any, name: str) -> Groups:
     """Levels come in a categorical's own order, and are otherwise sorted."""
     name = name_of(values, name)
@@ -171,6 +181,7 @@ def groups_of(values: Any, name: str) -> Groups:
     else:
         codes, found = pd.factorize(np.asarray(values), sort=True)
         levels = found.tolist()
+        _refuse_respellings(levels, name)
     if gaps := int((codes < 0).sum()):
         raise missing_error({name: gaps})
     used = np.bincount(codes, minlength=len(levels)) > 0

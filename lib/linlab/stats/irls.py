@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from linlab.stats.families import Binomial, Family
+from linlab.stats.families import Binomial, Family, Poisson
 from linlab.stats.inputs import DataError, Floats, listing
 from linlab.stats.solver import Factorisation, blocks
 
@@ -45,7 +45,12 @@ def maximize(
     if isinstance(family, Binomial) and not np.any(offset):
         # From even odds the first step falls short. Discriminant analysis says by about how much.
         position *= variances[0] / max(qr.r[-1, -1] ** 2 / len(x), variances[0] / 3)
-    eta = q @ position + offset
+    ceiling, eta = eta.max() + 3, q @ position + offset
+    if isinstance(family, Poisson) and eta.max() > ceiling:
+        # A far-out row would take all the weight. Start from one common rate instead.
+        rate = np.log(family.y.sum()) - np.logaddexp.reduce(np.broadcast_to(offset, len(x)))
+        position = rate * q.sum(axis=0)
+        eta = q @ position + offset
     errors, variances = family.errors_and_variances(eta)
     for iteration in range(2, MOST_ITERATIONS + 1):
         factor = cholesky(variances)

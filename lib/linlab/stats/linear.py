@@ -97,7 +97,7 @@ class LinearFit(Fit):
 
     def predict(self, new: Any = None, interval: str | None = None, level: float = 0.95) -> Any:
         """The mean at each new row or, with an interval, a row (fit, lower, upper)."""
-        rows = self._rows(new)
+        rows = self._design.rows_for(new)
         mean = rows.x @ self._coef + rows.offset
         if interval is None:
             return labelled(mean, rows.index)

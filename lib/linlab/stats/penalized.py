@@ -76,7 +76,7 @@ class PenalizedFit(Result):
         self.selected = [n for n, b in zip(self.names[1:], self._coef[1:], strict=True) if b]
 
     def predict(self, new: Any = None) -> Any:
-        rows = self._design.rows if new is None else self._design.encode(new, self._design)
+        rows = self._design.rows_for(new)
         return labelled(rows.x @ self._coef, rows.index)
 
     @cached_property

@@ -53,6 +53,7 @@ REFUSED = {
     "Missing values: 1 in 'g'": lambda: linlab.anova_oneway(D.y, GAPS.g),
     "Unseen level of 'g': 'z'": lambda: FIT.predict({"a": 0, "g": "z"}),
     "no column 'g'": lambda: FIT.predict({"a": 0}),
+    "both 'U ' and 'u'": lambda: lm("y ~ g", D.assign(g=["U ", *D.g[1:]])),
     "no level 'z'": lambda: lm("y ~ C(g, ref='z')", D),
     "Did you mean 'total'": lambda: lm("y ~ np.abs(Total)", D),
     "no column 'nope'": lambda: lm("y ~ . - nope", D[["y", "a"]]),
@@ -112,6 +113,12 @@ def test_separation_is_reported_exactly_when_the_classes_do_not_overlap():
         else:
             fit = glm(x, y, "binomial")
             assert_allclose((y - fit.fitted) @ fit.X, 0, atol=1e-10)
+
+
+def test_poisson_converges_with_a_far_out_row():
+    x, y = np.array([0, 1, 2, 3, 4, 5, 90]), np.array([1, 9, 80, 700, 6000, 50000, 0])
+    fit = glm(x, y, "poisson")
+    assert_allclose((y - fit.fitted) @ fit.X, 0, atol=1e-6)
 
 
 def test_rows_are_dropped_on_request_and_only_for_columns_in_use():

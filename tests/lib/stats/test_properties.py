@@ -1,6 +1,7 @@
 """Invariances, the course's identities, and definitions computed the slow way."""
 
 import itertools
+import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -158,6 +159,17 @@ def test_a_fit_does_not_change_with_its_inputs_or_outputs(sample):
     x[0], y[0] = 99, 99
     fit.residuals.sort()
     assert_allclose([fit.cooks, fit.fitted], [twin.cooks, twin.fitted])
+
+
+def test_a_saved_fit_still_predicts():
+    duncan = linlab.datasets.load("duncan")
+    for fit in (
+        linlab.lm("prestige ~ poly(income, 2)", duncan),
+        linlab.ols(duncan[["income"]], duncan.prestige),
+        linlab.glm("I(prestige > 50) ~ income", duncan, "binomial"),
+    ):
+        again = pickle.loads(pickle.dumps(fit))
+        assert_allclose(again.predict(duncan.income[:3]), fit.fitted[:3])
 
 
 def test_memory_stays_within_three_designs():
