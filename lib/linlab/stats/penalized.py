@@ -18,8 +18,9 @@ SOLVERS = {"ridge": ridge_slopes, "lasso": lasso_slopes}
 
 
 def _prepared(x: Floats, standardize: bool) -> tuple[Floats, Floats, Floats]:
-    """The columns centred and perhaps scaled, with their means and scales."""
-    centred = x - x[0]
+    """The columns centred and perhaps scaled, in place, with their means and scales."""
+    first = x[0].copy()
+    centred = np.subtract(x, first, out=x)
     means = centred.mean(axis=0)
     centred -= means
     scales = np.ones(x.shape[1])
@@ -27,11 +28,11 @@ def _prepared(x: Floats, standardize: bool) -> tuple[Floats, Floats, Floats]:
         scales = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
         scales[scales == 0] = 1  # a rare level may be absent from a training fold
         centred /= scales
-    return centred, means + x[0], scales
+    return centred, means + first, scales
 
 
 def coefficients(x: Floats, y: Floats, method: str, penalties: Floats, standardize: bool) -> Floats:
-    """A row of coefficients for each penalty. `x` starts with its column of ones."""
+    """A row of coefficients for each penalty. `x` starts with the ones, and is overwritten."""
     columns, means, scales = _prepared(x[:, 1:], standardize)
     slopes = SOLVERS[method](columns, y - y.mean(), penalties) / scales
     return np.column_stack([y.mean() - slopes @ means, slopes])
@@ -53,7 +54,7 @@ def checked_penalties(design: Design, method: str, penalties: Any, standardize: 
         if penalties.min() == 0:
             LinearFit(design)  # least squares must then have one solution
         return penalties
-    columns = _prepared(x, standardize)[0]
+    columns = _prepared(x.copy(), standardize)[0]
     if method == "ridge":
         return np.geomspace(1e3, 1e-4, 100) * np.einsum("ij,ij", columns, columns) / x.shape[1]
     top = np.abs((y - y.mean()) @ columns).max() / len(y) or 1.0
@@ -68,7 +69,7 @@ class PenalizedFit(Result):
             raise DataError(f"penalty must be one number. For several, use {method}_path.")
         penalties = checked_penalties(design, method, penalty, standardize)
         self._design, self.method, self.penalty = design, method, float(penalties[0])
-        self._coef = coefficients(design.rows.x, design.y, method, penalties, standardize)[0]
+        self._coef = coefficients(design.rows.x.copy(), design.y, method, penalties, standardize)[0]
         self.names, self.n = design.names, len(design.y)
         self.coef = labelled(
             self._coef, None if design.rows.index is None else index_of(self.names)
@@ -116,7 +117,7 @@ class Path(Result):
 
 def _path(design: Design, method: str, penalties: Any, standardize: bool) -> Path:
     penalties = checked_penalties(design, method, penalties, standardize)
-    coef = coefficients(design.rows.x, design.y, method, penalties, standardize)
+    coef = coefficients(design.rows.x.copy(), design.y, method, penalties, standardize)
     index = None if design.rows.index is None else pd.Index(penalties, name="penalty")
     scales = design.rows.x[:, 1:].std(axis=0)
     return Path(method, penalties, labelled(coef, index, design.names), design.names, scales)

@@ -175,7 +175,13 @@ def test_a_saved_fit_still_predicts():
 def test_memory_stays_within_three_designs():
     x = np.random.default_rng(0).normal(size=(40_000, 20))
     y, ols, durbin_watson = x[:, 0] ** 2, linlab.ols, linlab.durbin_watson
-    for job in (lambda: ols(x, y).studentized, lambda: durbin_watson(ols(x, y))):
+    cross_validate, glm = linlab.cross_validate, linlab.glm
+    for job in (
+        lambda: ols(x, y).studentized,
+        lambda: durbin_watson(ols(x, y)),
+        lambda: cross_validate(x, y, "lasso", penalties=[0.1]),
+        lambda: glm(x, y > 1, "binomial"),
+    ):
         tracemalloc.start()
         job()
         peak = tracemalloc.get_traced_memory()[1]
