@@ -1,5 +1,6 @@
 """Walks through a repaired notebook: its code goes to the child, its checks stay with the judge."""
 
+import errno
 import hashlib
 import traceback
 from collections.abc import Mapping
@@ -80,7 +81,7 @@ class _Run:
     def __init__(
         self, session: Session, sandbox: Sandbox, assignment: Assignment, seed: str
     ) -> None:
-        self._session, self._limits = session, sandbox.limits
+        self._session, self._sandbox = session, sandbox
         self._assignment, self._seed = assignment, seed
         self._exercises = assignment.checks.exercises if assignment.checks else {}
         self._cleaner = outputs.Cleaner(sandbox.limits)
@@ -224,7 +225,7 @@ class _Run:
         return [self._lost] * count
 
     def _note_stop(self, stopped: Stopped) -> str:
-        what = wording.stopped(stopped.cause, self._limits, self._session.allowance)
+        what = wording.stopped(stopped.cause, self._sandbox.limits, self._session.allowance)
         attention = stopped.cause in ("garbled", "budget")
         self.note(Note(f"{self._subject} {what}.", self._exercise, attention=attention))
         return what
@@ -248,6 +249,8 @@ class _Run:
             self._tell("memory")
         elif name == "PermissionError" and not self._reported:
             self._tell("refused", message)
+        elif message.startswith(f"[Errno {errno.ENOSPC}]"):
+            self._sandbox.check_space()
         elif name == "ModuleNotFoundError":
             self._tell("import", message.removeprefix("No module named ").strip("'"))
 

@@ -60,11 +60,13 @@ class Cleaner:
                         made.append(stream(name, text))
                 case {"data": dict(bundle)} if data := self._data(bundle):
                     made.append({"output_type": "display_data", "data": data, "metadata": {}})
-        match reply.get("result"):
-            case {"text/plain": str(text)} as forms:
+        match reply:
+            case {"result": {"text/plain": str(text)}}:
                 # Whatever room is left, a test's partial credit must be kept.
                 short = {"text/plain": text} if 0 < len(text) < 40 else {}
-                made.append(result({"text/plain": CUT} | self._data(forms) | short, count))
+                made.append(
+                    result({"text/plain": CUT} | self._data(reply["result"]) | short, count)
+                )
         return made
 
     def _text(self, text: str) -> str:
@@ -89,6 +91,8 @@ class Cleaner:
             data["text/html"] = _safe_html(html)
         if isinstance(text, str) and (text := self._text(text)):
             data["text/plain"] = text
+        if not data.get("text/html"):  # viewers would show it in place of the text
+            data.pop("text/html", None)
         return data | {kind: text for kind, text in pictures(bundle).items() if self._takes(text)}
 
 

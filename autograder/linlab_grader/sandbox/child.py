@@ -10,6 +10,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from linlab_grader.sandbox import wire
 from linlab_grader.sandbox.errors import SandboxError, Stopped
 from linlab_grader.sandbox.limits import MB, Limits
@@ -56,7 +58,7 @@ class Child:
             self._connection.sendall(wire.request_frame(self._key))
             self._connection.settimeout(TICK)
             self._meter = Meter(self._pid, self.folder, self._limits)
-        except OSError as error:
+        except (OSError, psutil.Error) as error:
             self.close()
             raise SandboxError(f"A process for a student's code did not start: {error}.") from error
 

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import site
 import socket
 import subprocess
@@ -18,7 +19,7 @@ from typing import Any, Self
 from linlab_grader.sandbox import folders
 from linlab_grader.sandbox.child import START_SECONDS, Child
 from linlab_grader.sandbox.errors import SandboxError, Stopped
-from linlab_grader.sandbox.limits import Limits
+from linlab_grader.sandbox.limits import MB, Limits
 
 FORKS = sys.platform == "linux"  # macOS has fork, but its system libraries do not survive it
 WAYS_OUT = (
@@ -95,6 +96,11 @@ class Sandbox:
         """Raise if the parent has died, which kills its children through no fault of theirs."""
         if self._forks:
             self.child({}).close()
+
+    def check_space(self) -> None:
+        """Raise if a child's complaint of a full disk is true, and so no fault of its own."""
+        if shutil.disk_usage(self.root).free < self.limits.disk_mb * MB:
+            raise SandboxError(f"The disk that holds {self.root.parent} is full.")
 
     def _start_parent(self, landlock_abi: int | None) -> "subprocess.Popen[bytes]":
         with socket.socket(socket.AF_UNIX) as listener:

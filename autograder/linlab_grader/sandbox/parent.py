@@ -84,8 +84,9 @@ class Parent:
     def _end_child(self, pid: int) -> None:
         # A child is reaped only here, so its pid cannot pass to another process before.
         os.kill(pid, signal.SIGKILL)
+        folder = self.folders.pop(pid)
         os.waitpid(pid, 0)
-        folders.remove(self.folders.pop(pid))
+        folders.remove(folder)
 
     def _become_child(self, connection: socket.socket, folder: Path, parent: int) -> NoReturn:
         leave = os._exit
@@ -130,33 +131,37 @@ def _close_inherited() -> None:
     os.closerange(CHILD_SOCKET + 1, highest + 1)
 
 
-def main() -> None:
+def main() -> NoReturn:
     setup = json.load(sys.stdin)
+    parent = None
 
-    def leave(number: int, frame: FrameType | None) -> None:
+    def leave(last_words: str) -> NoReturn:
+        # Not by an exception, which whatever a signal interrupts could swallow.
+        signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGTERM, signal.SIGALRM))
+        try:
+            if parent is not None:
+                parent.close()
+            if os.getppid() != setup["grader"]:  # or the grader does it, having read the log
+                folders.remove(Path(setup["root"]))
+            os.write(2, last_words.encode(errors="replace"))
+        finally:
+            os._exit(0)
+
+    def on_signal(number: int, frame: FrameType | None) -> None:
         if number == signal.SIGTERM or os.getppid() != setup["grader"]:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            raise SystemExit(0)
+            leave("it was told to")
 
-    signal.signal(signal.SIGTERM, leave)
-    signal.signal(signal.SIGALRM, leave)
+    signal.signal(signal.SIGTERM, on_signal)
+    signal.signal(signal.SIGALRM, on_signal)
     signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
     gc.disable()  # collecting during the imports would only slow them down
-    parent = None
     try:
         parent = Parent(setup)
         parent.serve()
-    except SystemExit as stop:
-        print(stop.code or "it was told to", file=sys.stderr, flush=True)
+    except SystemExit as refusal:
+        leave(str(refusal))
     except Exception:
-        traceback.print_exc()
-    finally:
-        if parent is not None:
-            parent.close()
-        if os.getppid() != setup["grader"]:  # or the grader does it, having read the log
-            folders.remove(Path(setup["root"]))
-        os._exit(0)  # nothing is left to tidy, and unloading the libraries is slow
+        leave(traceback.format_exc())
 
 
 if __name__ == "__main__":

@@ -37,11 +37,11 @@ HONEST = {
     "libraries": Row(
         extra(
             "import matplotlib.pyplot as plt\nplt.scatter(x, y)\nplt.show()",
-            "import pandas as pd\ntable = pd.DataFrame({'x': x, 'y': y})\ndisplay(table.describe())",
+            "import pandas as pd\ntable = pd.DataFrame({'x': x, 'y': y})\ndisplay(table.head())",
             "table.to_csv('mine.csv')\nlinlab.lm('y ~ x', pd.read_csv('mine.csv'))",
             "from scipy import stats\nstats.linregress(x, y), stats.t.ppf(0.975, 18)",
             "import ipywidgets\nipywidgets.interact(lambda a: a, a=3)",
-            "from concurrent.futures import ThreadPoolExecutor\nThreadPoolExecutor().submit(abs, 1)",
+            "from concurrent.futures import ThreadPoolExecutor as Pool\nPool().submit(abs, 1)",
             "import dataclasses, collections\nP = collections.namedtuple('P', 'x')\n"
             "@dataclasses.dataclass\nclass Q:\n    x: int",
         )

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import nbformat
 import psutil
@@ -15,7 +16,7 @@ from linlab_grader import cells
 from linlab_grader.assignment import Assignment
 from linlab_grader.judge import execute
 from linlab_grader.judge.session import Session
-from linlab_grader.sandbox import Limits, Sandbox
+from linlab_grader.sandbox import Limits, Sandbox, SandboxError
 from tests.grader.judge import classroom
 from tests.grader.judge.classroom import POINTS, cell, notebook
 from tests.grader.sandbox.running import value
@@ -135,6 +136,14 @@ def test_a_check_that_fails_is_the_instructors_fault_alone(sandbox, assignment):
     assert [verdict.credit for verdict in done.verdicts.values()] == [1, 1]
 
 
+def test_a_full_disk_stops_the_run_only_if_it_really_is_full(sandbox, assignment, monkeypatch):
+    edits = {"slope": "raise OSError(28, 'No space left on device')"}
+    assert scores(graded(sandbox, assignment, edits)) == POINTS | {"slope": 0}
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+    with pytest.raises(SandboxError, match="is full"):
+        graded(sandbox, assignment, edits)
+
+
 def test_output_is_capped_by_cell_and_by_notebook(sandbox, assignment):
     done = graded(sandbox, assignment, {"before slope": ["print('x' * 10**6)"] * 5})
     sizes = [len(c["outputs"][0]["text"]) for c in done.notebook["cells"][2:7]]
@@ -163,7 +172,8 @@ def test_figures_tables_and_demos_are_kept_without_a_note(sandbox, assignment):
     figure, table, demo = (c["outputs"][-1] for c in done.notebook["cells"][2:5])
     assert figure["data"]["image/png"].startswith("iVBOR")
     assert "<td>1</td>" in table["data"]["text/html"]
-    assert (demo["output_type"], done.notes) == ("execute_result", ())
+    assert demo["data"]["text/plain"]
+    assert done.notes == ()
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,8 @@ def _library_roots() -> set[Path]:
 
 def _grader_copies(roots: set[Path]) -> Iterator[Path]:
     """This package, and any other install of it within reach: a wheel holds the solutions."""
-    yield from map(Path, linlab_grader.__path__)
+    package = Path(linlab_grader.__path__[0])
+    yield package.parents[1] if package.parent.name == "autograder" else package  # or its checkout
     for root in filter(Path.is_dir, roots):
         for pattern in ("linlab_grader", "python*/*-packages/linlab_grader"):
             yield from root.glob(pattern)
