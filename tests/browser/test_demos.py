@@ -68,7 +68,8 @@ def test_a_gesture_changes_a_readout(show, expect, name):
     if demo.handles.count():
         demo.drag(demo.handles.first, 30, -30)
     elif sliders.count():
-        demo.drag(sliders.last, 25, 0)
+        # There, the first slider is the strength of a fault, and none is chosen yet.
+        demo.drag(sliders.last if name == "broken_assumption" else sliders.first, 25, 0)
     elif counts.count():
         counts.first.fill("90")
         counts.first.press("Enter")

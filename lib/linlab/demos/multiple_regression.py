@@ -70,7 +70,7 @@ def sign_flip() -> DemoView:
 
 
 class Projection(Demo):
-    turn = Slider("Turn", -55, -180, 180, 5)
+    turn = Slider("Turn", -40, -180, 180, 5)
     columns = Choice("Columns", "x₁ and x₂", ["x₁ and x₂", "x₁ only", "x₂ = 2x₁"])
 
     def __init__(self) -> None:
@@ -127,7 +127,7 @@ class Projection(Demo):
         camera = self.camera
         y, foot, candidate = camera @ self.y, camera @ fit.fitted, camera @ guess
         tips = {name: camera @ column for name, column in columns.items()}
-        ylim = min(-2.4, y[1]), max(2.7, y[1])
+        ylim = min(-2.4, y[1] - 0.5), max(2.7, y[1] + 0.5)  # with room for its name
         panel = Panel((-4.2, 4.2), ylim, xticks={}, yticks={}, grid=False, equal=True, height=360)
         self._add_span(panel)
         if fit.rss > 0.1 and fit.ess > 0.1:
