@@ -32,7 +32,7 @@ CONTOURS = (500, 1000, 2000, 4000, 8000, 16000, 32000)
 
 
 def residual_squares() -> DemoView:
-    """Fit a line by hand to 25 deliveries: time in minutes against number of products.
+    """Fit a line by hand to 25 deliveries: time in minutes against cases stocked.
 
     Each residual is the side of a square, and a bar shows their total area, the RSS. The two
     outer handles tilt the line; the middle one lifts it. It starts at intercept 20 and slope 0.5.
@@ -78,10 +78,10 @@ class DeliveryLine(Demo):
         return self.glide(intercept=self.best.coef[0], slope=self.best.coef[1])
 
     def data_panel(self) -> Panel:
-        return Panel((0, 33), (-4, 88), "Number of products", "Delivery time (minutes)").add(
+        return Panel((0, 33), (-4, 88), "Cases stocked", "Minutes at the stop").add(
             Segments(self.x, self.y, self.x, self.y - self.residuals, color=RED, width=1.5),
             Line(self.intercept, self.slope, color=ORANGE, width=2.5, label="Your line"),
-            Points(self.x, self.y, color=BLUE, label="A delivery"),
+            Points(self.x, self.y, color=BLUE, label="A stop"),
         )
 
     def line_readouts(self) -> list[Readout]:
