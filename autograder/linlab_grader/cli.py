@@ -44,7 +44,7 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def main(argv: list[str] | None = None) -> int:
+def instructor_parser() -> argparse.ArgumentParser:
     parser, add = linlab.cli.student_parser()
 
     init = add("init", _init, "lay a course down in a folder, overwriting nothing")
@@ -69,5 +69,8 @@ def main(argv: list[str] | None = None) -> int:
     demo = add("demo", _demo, "simulate a class in a scratch course and grade it")
     demo.add_argument("dir", nargs="?", type=Path, metavar="DIR", help="default: a temporary one")
     demo.add_argument("--no-sandbox", action="store_true", help="run the notebooks unconfined")
+    return parser
 
-    return linlab.cli.dispatch(parser, argv, expected=CourseError)
+
+def main(argv: list[str] | None = None) -> int:
+    return linlab.cli.dispatch(instructor_parser(), argv, expected=CourseError)

@@ -1,5 +1,6 @@
 """Verify the checks of an assignment on the data of many simulated students."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -73,7 +74,7 @@ def _statement_faults(exercise: Exercise, statements: str) -> Iterator[str]:
         yield from exercise.theorem.verify()
     if isinstance(exercise, Implement):
         for name in exercise.barred:
-            if name.rpartition(".")[2] not in statements:
+            if not re.search(rf"\b{re.escape(name.rpartition('.')[2])}\b", statements):
                 yield f"{name} is barred, but the worksheet does not say so"
 
 

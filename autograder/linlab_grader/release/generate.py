@@ -31,6 +31,9 @@ def generate(assignment: Assignment, scratch: Path) -> Path:
         shutil.copyfile(path, copy)
     config = Config()
     configure(config)
+    # Saving the cells fails after collection; linlab's own registration in the gradebook does not.
+    config.GenerateAssignment.no_database = True
+    config.SaveCells.enabled = False
     errors, log = _FirstError(logging.ERROR), logging.Logger("generate_assignment")
     log.addHandler(errors)
     folders = CourseDirectory(root=str(scratch), assignment_id=assignment.name)

@@ -1,0 +1,120 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from linlab_grader.assignment import Assignment
+from linlab_grader.cli import main
+from linlab_grader.course import CourseError
+from linlab_grader.release.generate import generate
+from linlab_grader.release.publish import faults
+from linlab_grader.sandbox import Limits, Sandbox
+
+ROOT = Path(__file__).parents[3]
+EXAMPLE = ROOT / "docs" / "example" / "lead-times"
+
+
+@pytest.fixture
+def source(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return shutil.copytree(EXAMPLE, tmp_path / "source" / "lead-times")
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with Sandbox(Limits(), hidden=[], confined=False) as running:
+        running.verify()
+        yield running
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def released():
+    return {path.name: path.read_bytes() for path in Path("release", "lead-times").iterdir()}
+
+
+def test_the_guides_example_is_released_without_its_solutions(source):
+    assert main(["release", "lead-times", "--students", "3"]) == 0
+    files = released()
+    assert sorted(files) == ["checks.py", "data.py", "lead-times.ipynb"]
+    cells = {c["id"]: "".join(c["source"]) for c in json.loads(files["lead-times.ipynb"])["cells"]}
+    assert cells["student"] == 'student = "..."'
+    assert cells["spread"] == "def spread(x):\n    ...  # your code"
+    assert cells["typical"] == "typical = ...  # your answer"
+    assert cells["proof_shift"] == 'proof_shift = r"""\n# Your proof, one step a line.\n"""'
+    assert cells["advice"] == "YOUR ANSWER HERE"
+
+
+def test_the_guide_quotes_the_example():
+    guide = (ROOT / "docs" / "authors.md").read_text(encoding="utf-8")
+    example = "".join(path.read_text(encoding="utf-8") for path in EXAMPLE.glob("*.py"))
+    excerpts = [block.split("```")[0] for block in guide.split("```py\n")[1:]]
+    assert len(excerpts) == 5
+    assert [excerpt for excerpt in excerpts if excerpt not in example] == []
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        ("lead-times.ipynb", "[5:7]", "[4:6]", "the solution of typical scores 0 of 1"),
+        (
+            "lead-times.ipynb",
+            "def spread(x):",
+            "def spread(x):\\n    return (x * x).mean() - x.mean() ** 2",
+            "untouched",
+        ),
+        ("lead-times.ipynb", "`var`, ", "", "numpy.var is barred, but"),
+        ("lead-times.ipynb", "    ### END SOLUTION", "", "has no END SOLUTION"),
+        (
+            "checks.py",
+            "d.days.mean(), ",
+            "np.median(d.days), ",
+            "'gave the mean' is taken as right",
+        ),
+        ("checks.py", '"spread",\n    points=2', '"spread",\n    points=3', "make them agree"),
+        ("checks.py", "goals=", "limit=2, goals=", "proof_shift: "),
+        ("checks.py", "np.median(d.days)", "d.weeks", "the data has no 'weeks'"),
+        ("data.py", "> 0.3", "> 1.9", "most lack 'the mean is not the median'"),
+        ("paired.py", "", "### BEGIN SOLUTION", "paired.py would give students a solution"),
+        ("notes.txt", "", "typical = sum(sorted(days)[5:7]) / 2", "the solution of typical"),
+    ],
+)
+def test_a_fault_is_named(source, sandbox, tmp_path, file, old, new, complaint):
+    (source / file).touch()
+    edit(source / file, old, new)
+    assignment = Assignment(source.name, source)
+    try:
+        found = faults(assignment, generate(assignment, tmp_path / "scratch"), sandbox, ["a", "b"])
+    except CourseError as error:
+        found = [str(error)]
+    assert complaint in " ".join(found)
+
+
+def test_one_faulty_assignment_leaves_the_whole_release_as_it_was(source, capsys):
+    Path("release", "lead-times").mkdir(parents=True)
+    Path("release", "lead-times", "former").write_bytes(b"kept")
+    edit(shutil.copytree(source, source.with_name("next")) / "lead-times.ipynb", "[5:7]", "[4:6]")
+    assert main(["release", "--students", "2"]) == 2
+    assert "next is not fit to release" in capsys.readouterr().err
+    assert released() == {"former": b"kept"}
+
+
+def test_an_exam_is_released_with_forms_in_place_of_checks(source):
+    edit(source / "checks.py", "LESSON =", "SEALED = True\nLESSON =")
+    assert main(["release", "--students", "2"]) == 0
+    files = released()
+    assert sorted(files) == ["data.py", "lead-times.ipynb", "sealed.json"]
+    for secret in (b"Subtract the mean", b"gave the mean", b"median(d.days),"):
+        assert secret not in b"".join(files.values())
+    shutil.copy(source / "lead-times.ipynb", "release/lead-times/done.ipynb")
+    assert main(["check", "release/lead-times/done.ipynb"]) == 0
+
+
+def test_a_wrong_name_gets_one_sentence(source, capsys):
+    assert main(["release", "lead-tmies"]) == 2
+    assert capsys.readouterr().err.strip().endswith("did you mean lead-times?")
