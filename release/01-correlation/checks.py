@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -112,9 +112,20 @@ def pair_with_most(d, score):
     return set(max(rho, key=lambda pair: score(rho[pair])))
 
 
+@lru_cache(maxsize=1)
+def curved_pair(d):
+    columns = {name: column.to_numpy() for name, column in d.suppliers.items()}
+
+    def bend(pair):
+        x, y = (columns[name] for name in pair)
+        return abs(linlab.correlation((x - x.mean()) ** 2, y))
+
+    return set(max(permutations(columns, 2), key=bend))
+
+
 def weakest_other_pair(d):
     pair = pair_with_most(d, lambda rho: -abs(rho))
-    return None if pair == {"batch", "defects"} else pair
+    return None if pair == curved_pair(d) else pair
 
 
 @lru_cache(maxsize=1)
@@ -419,7 +430,7 @@ EXERCISES = [
             ),
             Mistake(
                 "chose the curve",
-                lambda d: {"batch", "defects"},
+                curved_pair,
                 "That link is tight, but is it close to a *line*? Look at its correlation.",
             ),
         ],
@@ -427,7 +438,7 @@ EXERCISES = [
     Analyse(
         "hidden_pair",
         section="What a correlation misses",
-        expected=lambda d: {"batch", "defects"},
+        expected=curved_pair,
         choices=COLUMNS,
         hints=["No table of correlations can show this. Look at the clouds of the pair plot."],
         mistakes=[

@@ -9,12 +9,13 @@ def scorecard(rng: np.random.RandomState) -> pd.DataFrame:
     far = rng.uniform(-1, 1, n)
     # Evenly spread batches keep the U symmetric, and so its correlation near zero.
     large = rng.permutation(np.linspace(-1, 1, n))
+    falling, curved = rng.permutation(["price", "defects"]).tolist()
     columns = {
         "distance": (800 + 700 * far).round(),
         "lead_time": (12 + 4 * far + rng.normal(0, 2.4, n)).round(1),
-        "price": (24 - 5 * far + rng.normal(0, 1.6, n)).round(2),
+        falling: (24 - 5 * far + rng.normal(0, 1.6, n)).round(1),
         "batch": (550 + 450 * large).round(-1),
-        "defects": (6 + 20 * large**2 + rng.normal(0, 1.3, n)).round(1),
+        curved: (16 + 14 * large**2 + rng.normal(0, 0.9, n)).round(1),
     }
     return pd.DataFrame({name: columns[name] for name in rng.permutation(list(columns)).tolist()})
 
@@ -33,7 +34,7 @@ def generate(rng: np.random.RandomState) -> dict:
         "suppliers": scorecard(rng),
         "rising_target": rng.randint(70, 91) / 100,
         "falling_target": -rng.randint(30, 56) / 100,
-        "audit_rho": rng.randint(30, 46) / 100,
+        "audit_rho": rng.randint(32, 46) / 100,
         "audit_n": rng.randint(15, 26),
     }
 
@@ -51,7 +52,10 @@ def strongest_is_negative(data) -> bool:
 
 
 def curve_is_missed(data) -> bool:
-    return abs(correlations(data).at["batch", "defects"]) < 0.1
+    batch = data.suppliers["batch"].to_numpy()
+    bend = (batch - batch.mean()) ** 2
+    rho = np.corrcoef([batch, bend, data.suppliers["price"], data.suppliers["defects"]])
+    return any(abs(rho[0, k]) < 0.1 and rho[1, k] > 0.9 for k in (2, 3))
 
 
 def quiz_has_covariance(data) -> bool:
@@ -61,5 +65,5 @@ def quiz_has_covariance(data) -> bool:
 FEATURES = {
     "the covariance of the quiz is not zero": quiz_has_covariance,
     "the strongest correlation is clearly a negative one": strongest_is_negative,
-    "the correlation misses the curve of defects against batch size": curve_is_missed,
+    "one column is a tight curve of another, with a correlation near zero": curve_is_missed,
 }
