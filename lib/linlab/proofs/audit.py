@@ -17,7 +17,7 @@ def audit(theory: Theory) -> list[str]:
             "each other. Write each fact as the definition of one name, where you can."
         )
     for goal, needs in zip(statement.goals, theory.needs, strict=True):
-        if example := theory.examples.against(space, goal.equation):
+        if example := theory.counter_example(space, goal.equation):
             faults.append(f"The goal `{goal.text}` is false. {example}")
         elif not needs:
             faults.append(f"The goal `{goal.text}` does not follow from the facts.")

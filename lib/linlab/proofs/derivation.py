@@ -26,6 +26,7 @@ class Result(NamedTuple):
 class Chain:
     """Expressions shown to be equal."""
 
+    line: int
     members: list[Node]
     support: frozenset[str] = frozenset()
     # For each label, the place of the last member on the labelled line.
@@ -44,7 +45,7 @@ class Chain:
 
 
 class Step(NamedTuple):
-    """One `=`, with the chain whose result it may use without citing it."""
+    """One `=`, and the chain on the line above, which it may use without citing it."""
 
     line: Line
     equation: Equation
@@ -86,13 +87,13 @@ class Derivation:
         for member in line.members:
             self.space.evaluator().define(member, line.text)
         members = list(line.members)
+        before = next((chain for chain in reversed(self.chains) if len(chain.members) > 1), None)
         if not line.continues:
-            self.chains.append(Chain([members.pop(0)]))
+            self.chains.append(Chain(line.number, [members.pop(0)]))
             self._seen_sides.clear()
             self._match_goals(self.chains[-1].members[0])
         chain = self.chains[-1]
         for member in members:
-            before = next((c for c in reversed(self.chains) if len(c.members) > 1), None)
             step = Step(line, (chain.members[-1], member), before)
             self.space.difference(step.equation)
             support = chain.support | self._justify(step, len(members))
@@ -135,11 +136,11 @@ class Derivation:
     def readings(self, step: Step, cited: list[str]) -> Iterator[tuple[Equation, ...]]:
         """The earlier results that a step may be using, likeliest first."""
         options = [self.labelled[c].readings(c) for c in cited if c in self.labelled]
+        above = self.chains[-1].readings()
         if step.before:
             named = [label for label in step.before.labels if label in step.line.cites]
-            above = [e for label in [None, *named[:1]] for e in step.before.readings(label)]
-            options.append(list(dict.fromkeys(above)))
-        return product(*filter(None, options))
+            above += [e for label in [None, *named[:1]] for e in step.before.readings(label)]
+        return product(*filter(None, [*options, list(dict.fromkeys(above))]))
 
     def _refuse_bundle(self, equation: Equation, support: frozenset[str]) -> None:
         """A matrix that lists several facts would let one label stand for them all."""

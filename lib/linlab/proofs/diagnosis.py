@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import combinations
+from string import ascii_uppercase
 
 from linlab.proofs.derivation import Derivation, Step, too_many
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -22,7 +23,7 @@ def diagnose(theory: Theory, derivation: Derivation, step: Step) -> Fault:
     column = step.equation[1].start if len(line.members) + line.continues > 2 else None
     fault = Fault(Problem.JUMP, "This does not follow from what it cites. Take smaller steps.")
     with suppress(TooLarge):
-        if example := theory.examples.against(space, step.equation):
+        if example := theory.counter_example(space, step.equation):
             fault = Fault(Problem.FALSE, f"This is false. {example}{_slip(theory, step)}")
             if _holds_squared(derivation, step, cited):
                 fault.message += " The sides have the same square, but their signs can differ."
@@ -32,6 +33,7 @@ def diagnose(theory: Theory, derivation: Derivation, step: Step) -> Fault:
             fault = (
                 _lost_sign(derivation, step, cited)
                 or _hidden_division(derivation, step, cited)
+                or _unlabelled_line(derivation, step, cited)
                 or _missing_facts(derivation, step, cited)
             )
     fault.column = column
@@ -100,6 +102,26 @@ def _hidden_division(derivation: Derivation, step: Step, cited: list[str]) -> Fa
                 "Find a route that does not divide by it."
             )
             return Fault(Problem.DIVISION, message)
+    return None
+
+
+def _unlabelled_line(derivation: Derivation, step: Step, cited: list[str]) -> Fault | None:
+    """Whether the step leans on a line further up, which it had no way to cite."""
+    if len(cited) >= derivation.space.statement.limit:
+        return None
+    above = next(derivation.readings(step, cited))
+    for chain in derivation.chains[-2:-8:-1]:
+        if chain.labels or chain is step.before or not chain.readings():
+            continue
+        if derivation.space.follows(step.equation, cited, [*above, chain.readings()[0]]):
+            taken = {*derivation.labelled, *derivation.space.statement.citable, step.line.label}
+            label = next((c for c in ascii_uppercase if c not in taken), f"L{chain.line}")
+            message = (
+                f"This is true, but it uses line {chain.line}, which it does not cite. "
+                f"Start line {chain.line} with `{label}:` and end this one with "
+                f"`by {', '.join([*cited, label])}`."
+            )
+            return Fault(Problem.UNCITED, message)
     return None
 
 

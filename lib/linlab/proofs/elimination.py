@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from linlab.proofs.algebra import Algebra
 from linlab.proofs.ring import GENERATORS, ONE, Frac, Poly
-from linlab.proofs.signs import NEGATIVE, Solution, times
+from linlab.proofs.signs import NEGATIVE, NONPOSITIVE, Solution, times
 
 # What to solve for, best first. The order decides which steps are found, never which are true.
 _POINTWISE, _INSIDE_TOTAL, _FREE, _TOTAL, _COUNT, _UNDER_ROOT, _ROOT = range(7)
 _ALTERNATIVES = 3
-_RETRIES = 6
+_RETRIES = 10
 
 
 class _Choice(NamedTuple):
@@ -50,8 +50,7 @@ class Elimination:
             return False
         # Under a root, one substitution can hide a factor that another would show.
         for other in islice(choices, _ALTERNATIVES):
-            self._retries -= 1
-            if self._retries >= 0 and self._try(other, premises, targets):
+            if self._may_retry() and self._try(other, premises, targets):
                 return True
         return all(self._divides(premises, target) for target in targets)
 
@@ -66,6 +65,10 @@ class Elimination:
             solution.append((choice.atom, choice.value))
             premises = self._remaining(choice, premises)
         return solution
+
+    def _may_retry(self) -> bool:
+        self._retries -= 1
+        return self._retries >= 0
 
     def _try(self, choice: _Choice, premises: list[Poly], targets: list[Poly]) -> bool:
         targets = [self._put(choice, target) for target in targets]
@@ -122,7 +125,9 @@ class Elimination:
             for atom, degree in written[place].items():
                 if degree == 1 and atom not in held and atoms[atom].varies == varies:
                     slope = premise.derivative(atom)
-                    wish = (not varies, atom in last, atom not in first)
+                    # What varies goes first, names before sums: it changes the sums that hold it.
+                    early = (-len(varies), bool(varies) and atoms[atom].kind != "symbol")
+                    wish = (*early, atom in last, atom not in first)
                     ease = (rank(atom), not slope.is_constant(), len(slope), len(premise))
                     options.append((wish, ease, place, atom, slope))
         options.sort(key=lambda option: option[:4])
@@ -140,13 +145,18 @@ class Elimination:
         return kept
 
     def _divides(self, premises: list[Poly], target: Poly) -> bool:
-        """The last resort: long division by the premises, then squaring a root away."""
+        """The last resort: one factor of a premise at a time, long division, or squaring a root."""
         algebra = self._algebra
         if target.is_zero():
             return True
         for premise in premises:
             if not premise.is_constant() and algebra.gcd(premise, target) in (premise, -premise):
                 return True
+        for place, premise in enumerate(premises):
+            cases = [factor for factor, _ in algebra.factor(premise)[1]]
+            if len(cases) > 1 and not algebra.varies(Frac(premise)) and self._may_retry():
+                others = premises[:place] + premises[place + 1 :]
+                return all(self.follows([case, *others], [target]) for case in cases)
         for place, premise in enumerate(premises):
             for atom, degree in algebra.degrees(premise).items():
                 if algebra.atoms[atom].kind == "root":
@@ -156,8 +166,7 @@ class Elimination:
                 reducible = any(
                     algebra.degrees(p).get(atom, 0) >= degree for p in [target, *others]
                 )
-                if reducible and self._retries > -_RETRIES and self._nonzero(lead):
-                    self._retries -= 1
+                if reducible and self._nonzero(lead) and self._may_retry():
                     reduced = [self._remainder(p, premise, atom) for p in [target, *others]]
                     if self.follows(reduced[1:], reduced[:1]):
                         return True
@@ -173,7 +182,7 @@ class Elimination:
         return algebra.tidy(poly)
 
     def _squared(self, target: Poly) -> Poly | None:
-        """a + b√r is zero if a² − b²r is, provided that a and b have opposite signs."""
+        """a + b√r is zero if a² − b²r is, provided that a and b never have the same sign."""
         algebra = self._algebra
         written = algebra.degrees(target)
         for root in reversed(algebra.roots):
@@ -184,7 +193,7 @@ class Elimination:
                 continue
             common = algebra.gcd(a, b)
             a, b = a / common, b / common
-            if times(algebra.signs.of(a), algebra.signs.of(b)) == NEGATIVE:
+            if times(algebra.signs.of(a), algebra.signs.of(b)) in (NEGATIVE, NONPOSITIVE):
                 conjugate = a - b * GENERATORS[root]
                 return algebra.tidy(algebra.times(target, conjugate))
         return None

@@ -255,7 +255,7 @@ class Evaluator:
         if isinstance(a, Frac) and isinstance(b, Frac):
             # Where expanding is the exercise, only the facts say what a variance is.
             return self._algebra.covariance(a, b, "linearity" not in self._statement.laws)
-        if isinstance(a, Matrix) and isinstance(b, Matrix):
-            if all(m.shape and m.shape[1] == 1 for m in (a, b)):
-                return self.words.covariance(a, b)
+        columns = [m for m in values if isinstance(m, Matrix) and m.shape and m.shape[1] == 1]
+        if len(columns) == len(values):
+            return self.words.covariance(columns[0], columns[-1])
         raise Fault(Problem.SHAPE, f"`{node.op}` applies to numbers or to named column vectors.")

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     "|".join(
         f"(?P<{kind}>{pattern})"
         for kind, pattern in {
-            "SPACE": r"[\s$&\u200b\ufeff]+|\\(?:left|right|q?quad|[,;! \\])|\b(?:np|math)\.",
+            "SPACE": r"[\s$&\u200b\ufeff]+|\\(?:left|right|q?quad|[,;! \\])|\b(?:np|linalg|math)\.",
             "NUMBER": r"[0-9]+(?:\.[0-9]+)?|\.[0-9]+|½",
             "PRIME": r"['’′ᵀ⊤]|\.T|\^(?:T(?!SS)|t\b|\{T\}|\\top|\{\\top\}|⊤)",
             "RAISED": rf"⁻?[{_SUPERSCRIPTS}]+",
@@ -115,7 +115,8 @@ def _words(match: re.Match[str], vocabulary: Vocabulary) -> list[Token]:
         ]
     guess = nearest(word, vocabulary.latex)
     advice = f"Did you mean `{guess}`? " if guess else ""
-    if re.match(r" +[A-Za-z]{2,} +[A-Za-z]{2,}", match.string[end:]):
+    following = re.match(r" +([A-Za-z]{2,})\b", match.string[end:])
+    if following and not (vocabulary.exact(following[1]) or vocabulary.function(following[1])):
         advice = "Put `#` before words of explanation. "
     known = ", ".join(f"`{name}`" for name in vocabulary.latex)
     message = f"`{word[:40]}` is not a name in this exercise. {advice}The names are {known}."

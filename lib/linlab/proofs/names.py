@@ -90,6 +90,12 @@ class Vocabulary:
             for key in (spelling(name), spelling(typeset)):
                 self._by_key.setdefault(key, name)
                 self._by_key.setdefault(re.sub(r"(hat|bar)(.+)", r"\2\1", key), name)
+        for name, typeset in self.latex.items():
+            # Shorthands, where they are free: x for x_i, and beta1 for a b1 that wears a hat.
+            if name in index_of:
+                self._by_key.setdefault(spelling(name[:-2]), name)
+            elif "hat" not in name:
+                self._by_key.setdefault(spelling(typeset).replace("hat", ""), name)
         lowered = [key.lower() for key in self._by_key]
         self._by_lower = {
             key.lower(): name

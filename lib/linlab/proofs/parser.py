@@ -28,6 +28,9 @@ brackets: OPEN sum (COMMA sum)* CLOSE
 %declare EQUALS PLUS MINUS TIMES OVER BESIDE PREFIX PRIME POWER NUMBER NAME FUNCTION ROOT FRAC
 %declare OPEN CLOSE OPEN_BAR CLOSE_BAR COMMA
 """
+_STRAY_COMMA = (
+    "A comma cannot come here. Write a decimal as `0.5`, and a matrix as `[[a, b], [c, d]]`."
+)
 
 
 class Chain(NamedTuple):
@@ -44,7 +47,8 @@ def parse(text: str, vocabulary: Vocabulary, start: int = 0) -> Chain:
             parser.feed_token(token)  # type: ignore[arg-type]
         except lark.UnexpectedInput:
             shown = text[token.start : token.end] or text[token.start : token.start + 1]
-            raise Fault(Problem.SYNTAX, f"`{shown}` cannot come here.", token.start) from None
+            message = _STRAY_COMMA if shown == "," else f"`{shown}` cannot come here."
+            raise Fault(Problem.SYNTAX, message, token.start) from None
     try:
         continues, members = parser.feed_token(Token("$END", "", 0, 0))  # type: ignore[arg-type]
     except lark.UnexpectedInput:
@@ -147,16 +151,14 @@ def _settle(node: Node, vocabulary: Vocabulary) -> Node:
     if not node.args:
         return node
     op, args = node.op, node.args
-    if op == "group" and node.text == "[" and all(a.op == "group" and a.text == "[" for a in args):
+    if _is_matrix(node):
         if len({len(row.args) for row in args}) > 1:
             raise Fault(Problem.SHAPE, "The rows of this matrix differ in length.", node.start)
         op, args = "matrix", tuple(Node("row", row.args, row.start, row.end) for row in args)
+    elif op == "group" and node.text == "[" and len(args) > 1:
+        op, args = "matrix", (Node("row", args, node.start, node.end),)
     elif op == "group" and len(args) > 1:
-        message = (
-            "A comma cannot come here. Write a decimal as `0.5`, a matrix as `[[a, b], [c, d]]` "
-            "and a column as `[[a], [b]]`."
-        )
-        raise Fault(Problem.SYNTAX, message, args[0].end)
+        raise Fault(Problem.SYNTAX, _STRAY_COMMA, args[0].end)
     elif op == "prefix":
         op, _, index = node.text.partition(" ")
         return Node(op, (_settle(args[0], vocabulary),), node.start, node.end, index)
@@ -167,6 +169,10 @@ def _settle(node: Node, vocabulary: Vocabulary) -> Node:
     return Node(op, tuple([_settle(a, vocabulary) for a in args]), node.start, node.end, node.text)
 
 
+def _is_matrix(node: Node) -> bool:
+    return all(part.op == "group" and part.text == "[" for part in (node, *node.args))
+
+
 def _factors(factors: list[Node], vocabulary: Vocabulary) -> tuple[Node, ...]:
     settled: list[Node] = []
     while factors:
@@ -175,7 +181,7 @@ def _factors(factors: list[Node], vocabulary: Vocabulary) -> tuple[Node, ...]:
             factor = _extend(factor, factors[:reach])
             del factors[:reach]
         if factor.op == "beside":
-            if settled[-1].op == "over":
+            if settled[-1].op == "over" and not _is_matrix(factor.args[0]):
                 message = "`a/b c` can be read in two ways. Write `a/(b*c)` or `(a/b)*c`."
                 raise Fault(Problem.SYNTAX, message, factor.start)
             factor = factor.args[0]

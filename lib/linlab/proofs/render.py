@@ -25,7 +25,8 @@ def _math(source: str) -> str:
 
 def _code(text: str) -> str:
     style = "background:rgba(128,128,128,.14);color:inherit;padding:1px 4px;border-radius:3px"
-    return f'<code style="{style};white-space:pre-wrap">{_plain(text)}</code>'
+    wrap = "pre" if len(text) < 30 else "pre-wrap"
+    return f'<code style="{style};white-space:{wrap}">{_plain(text)}</code>'
 
 
 def _plain(text: str) -> str:
@@ -86,7 +87,7 @@ def statement_html(statement: Statement) -> str:
     )
     rule = (
         f"Write one step a line. A step may use algebra, the line above and {facts}, "
-        f"named at its end: `... by {statement.citable[0]}`."
+        f"cited at its end, as in `by {statement.citable[0]}`."
         if statement.citable
         else "Write one step a line."
     )
@@ -150,7 +151,7 @@ def _line(statement: Statement, line: Line, mark: str, style: str) -> str:
         typed = _pointed(line) if _has_position(line) else _code(line.text[:300])
         return _row(number, _cell(mark), _cell(typed, span=2), style=style)
     chain = " = ".join(latex(member, statement.vocabulary) for member in line.members)
-    label = f"{_code(line.label)} " if line.label else ""
+    label = f"{_code(line.label + ':')} " if line.label else ""
     shown = _math(f"{{}} = {chain}" if line.continues else chain)
     cites = "by " + ", ".join(map(_code, line.cites)) if line.cites else ""
     body = _cell(label + shown, "padding-left:2.5em" if line.continues else "")

@@ -41,7 +41,7 @@ def _put_scalar(words: Words, matrix: Matrix, atom: int, value: Frac) -> Matrix:
 
 def solve(words: Words, premises: list[Matrix]) -> tuple[list[Definition], list[Matrix]]:
     """The premises that give a name in terms of others, and the rest with those put in."""
-    definitions = []
+    definitions: list[Definition] = []
     while True:
         options = [
             (not word[0].random, place, word)

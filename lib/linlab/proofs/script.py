@@ -1,12 +1,13 @@
 """Reads a proof into lines, each with its label, its chain of expressions and its citations."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from linlab.proofs.faults import Fault, Problem, TooLarge
-from linlab.proofs.names import Vocabulary, nearest, spelling
+from linlab.proofs.names import nearest, spelling
 from linlab.proofs.parser import parse
+from linlab.proofs.statement import Statement
 from linlab.proofs.tree import Node
 
 MAX_CHARACTERS = 20_000
@@ -22,6 +23,7 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _BY = re.compile(r"[(\[]?(?<![\w\\])(?:by|using|from)\b", re.IGNORECASE)
+_SECOND_EQUATION = re.compile(r"(?:,|and\b|so\b|⇒|(?<==)>)[^\])]*=")
 _ENDING = re.compile(r"\bq\.?e\.?d\.?$|[∎□]$", re.IGNORECASE)
 _FILLER = re.compile(
     "and|the|of|by|algebra|expanding|simplifying|rearranging|definitions?|facts?|assumptions?"
@@ -41,7 +43,7 @@ class Line:
     fault: Fault | None = None
 
 
-def read(text: str, vocabulary: Vocabulary, facts: Sequence[str]) -> list[Line]:
+def read(text: str, statement: Statement) -> list[Line]:
     """The lines that hold a step. One that cannot be read carries its fault."""
     if len(text) > MAX_CHARACTERS:
         return [Line(1, text[:60], fault=TooLarge(f"it has over {MAX_CHARACTERS} characters"))]
@@ -52,7 +54,7 @@ def read(text: str, vocabulary: Vocabulary, facts: Sequence[str]) -> list[Line]:
         line = Line(number, source)
         lines.append(line)
         try:
-            _fill(line, vocabulary, facts, labels)
+            _fill(line, statement, labels)
             if line.continues and len(lines) == 1:
                 message = "A line that starts with `=` continues the one above, and there is none."
                 raise Fault(Problem.SYNTAX, message, source.index("="))
@@ -74,13 +76,14 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     """Numbers lines from the first that is not blank, and joins those that were wrapped."""
     text = _ESCAPED.sub(lambda match: "\\" + _ESCAPE_LETTER[match[0]], text)
     text = text.encode("utf-8", "replace").decode("utf-8")
-    first, held = 0, ""
+    first, held, cited = 0, "", False
     for number, raw in enumerate(text.lstrip("\ufeff").strip().splitlines(), 1):
         source = _ENDING.sub("", raw.partition("#")[0].strip()).rstrip(" \t.;\\")
         if not source:
             continue
         unfinished = held.endswith(tuple("+-−*/=([:")) or (held[-1:] == "," and "[" in held)
-        wrapped = _BY.match(source) or (source[0] in "+*/]" and not _BY.search(held))
+        wrapped = _BY.match(source) or (source[0] in "+*/]" and not cited)
+        cited = bool(_BY.search(source))
         if held and (unfinished or wrapped):
             held += " " + source
             continue
@@ -91,7 +94,8 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
         yield first, held
 
 
-def _fill(line: Line, vocabulary: Vocabulary, facts: Sequence[str], labels: list[str]) -> None:
+def _fill(line: Line, statement: Statement, labels: list[str]) -> None:
+    vocabulary, facts = statement.vocabulary, statement.citable
     if len(line.text) > MAX_LINE_LENGTH:
         line.text = line.text[:60]
         raise TooLarge("the line is too long")
@@ -119,28 +123,38 @@ def _fill(line: Line, vocabulary: Vocabulary, facts: Sequence[str], labels: list
         word = re.match(r"\w+", line.text[fault.column or 0 :])
         if fault.problem == Problem.UNKNOWN_NAME and word and word[0] in (*facts, *earlier):
             fault.message = f"`{word[0]}` is not a quantity. To cite it, write `by {word[0]}`."
+        elif _SECOND_EQUATION.match(equation, fault.column or 0):
+            fault.problem, fault.message = Problem.SYNTAX, "Give each equation a line of its own."
         raise
     if by:
         for word in re.compile(r"[^\s,;+&()\[\]`'\"]+").finditer(line.text, by.end()):
-            cited = _citation(word, [*facts, *earlier], line.label)
+            cited = _citation(word, statement, earlier, line.label)
             if cited and cited not in line.cites:
                 line.cites.append(cited)
 
 
-def _citation(word: re.Match[str], known: list[str], own_label: str | None) -> str | None:
-    name = word[0]
+def _citation(
+    word: re.Match[str], statement: Statement, labels: list[str], own_label: str | None
+) -> str | None:
+    name, known = word[0], [*statement.citable, *labels]
+    compares = re.search("[<>≠≤≥!]", word.string[word.pos :])
     if name in known:
         return name
     alike = [other for other in known if spelling(other).lower() == spelling(name).lower()]
     if len(alike) == 1 and name != own_label:
         return alike[0]
+    quantity = statement.vocabulary.exact(name)
+    if quantity in statement.fact_defining and name != own_label and not compares:
+        return statement.fact_defining[quantity]
     if _FILLER.fullmatch(name):
         return None
     if name == own_label:
         message = "A line cannot cite itself."
-    elif name.isdigit():
+    elif name in ("=>", "⇒", "="):
+        message = "The citations end the line. Give each equation a line of its own."
+    elif name.isdigit() and not compares:
         message = "To cite an earlier line, start that line with a label such as `A:`."
-    elif re.search("[<>≠]", word.string):
+    elif compares:
         message = "Assumptions are used without being cited. Leave this one out."
     else:
         guess = nearest(name, known)

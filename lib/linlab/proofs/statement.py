@@ -54,6 +54,11 @@ class Statement:
         self.assumptions = [self._assumption(text) for text in spec["assume"]]
         self.invertible = [self._expression(text) for text in spec["invertible"]]
         self.citable = [*self.facts, *self.laws]
+        defining = [(w.equation[0].text, f) for f, group in self.facts.items() for w in group]
+        # `by xbar` cites the one fact that defines xbar.
+        self.fact_defining = {
+            name: fact for name, fact in defining if [n for n, _ in defining].count(name) == 1
+        }
         self.written = [*(w for group in self.facts.values() for w in group), *self.goals]
         sides = [*self.notation.values(), *(side for w in self.written for side in w.equation)]
         self.operations = {node.op for side in sides for node in side.walk()}
@@ -80,7 +85,7 @@ class Statement:
                 not self.abstract
                 or (not self.counts and self.vocabulary.random <= set(self.shapes))
             ),
-            "A matrix that is written out has one side at most that is a count, and is not random.": (
+            "A matrix that is written out is not random, and at most one side is a count.": (
                 not self.explicit
                 or (
                     sides <= set(self.counts.values())

@@ -16,7 +16,7 @@ from linlab.proofs.tree import Equation
 from linlab.proofs.workspace import Workspace
 
 if TYPE_CHECKING:
-    from linlab.proofs.examples import Examples
+    from linlab.proofs.numeric import Values
 
 AUTHOR_BUDGET = 20_000_000
 _SIGN_OF = {">": POSITIVE, ">=": NONNEGATIVE, "<": NEGATIVE, "<=": NONPOSITIVE, "!=": NONZERO}
@@ -113,8 +113,17 @@ class Theory:
         return found
 
     @cached_property
-    def examples(self) -> Examples:
+    def examples(self) -> Values:
+        """Cases in which all the facts and assumptions hold; none if none was found."""
         # NumPy is needed only once a line has failed.
-        from linlab.proofs.examples import Examples
+        from linlab.proofs.sampling import sample
 
-        return Examples(self, self.workspace(AUTHOR_BUDGET))
+        try:
+            return sample(self, self.workspace(10 * AUTHOR_BUDGET))
+        except Fault:
+            return {}
+
+    def counter_example(self, space: Workspace, equation: Equation) -> str | None:
+        from linlab.proofs.examples import counter_example
+
+        return counter_example(space, self.examples, equation)

@@ -22,7 +22,7 @@ _EMPTY = "There is no proof yet. Write one step a line."
 
 def judge(theory: Theory, text: str) -> Report:
     statement = theory.statement
-    lines = read(text, statement.vocabulary, statement.citable)
+    lines = read(text, statement)
     if not lines:
         return _report(statement, lines, "empty", _EMPTY)
     derivation = Derivation(theory.workspace(CHECK_BUDGET))
@@ -57,7 +57,7 @@ def judge(theory: Theory, text: str) -> Report:
 
 
 def judge_syntax(statement: Statement, text: str) -> Report:
-    lines = read(text, statement.vocabulary, statement.citable)
+    lines = read(text, statement)
     if not lines:
         return _report(statement, lines, "empty", _EMPTY)
     if broken := next((line for line in lines if line.fault), None):

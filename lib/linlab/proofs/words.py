@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
@@ -45,12 +45,10 @@ class Matrix(NamedTuple):
             for word in sorted(self.terms)
         )
 
-    def letters(self) -> Iterator[Letter]:
+    def letters(self) -> set[Letter]:
         """Every letter, those inside others too."""
-        for word in self.terms:
-            for letter in word:
-                yield letter
-                yield from letter.inside.letters()
+        outer = {letter for word in self.terms for letter in word}
+        return outer.union(*(letter.inside.letters() for letter in outer))
 
     def is_random(self) -> bool:
         return any(letter.random for word in self.terms for letter in word)

@@ -11,6 +11,7 @@ from linlab.proofs.evaluation import Evaluator, Value
 from linlab.proofs.faults import Meter
 from linlab.proofs.grids import Grid
 from linlab.proofs.ring import Frac, Poly
+from linlab.proofs.signs import NONNEGATIVE, NULL, times
 from linlab.proofs.statement import Statement
 from linlab.proofs.tree import Equation
 from linlab.proofs.words import Matrix
@@ -103,11 +104,30 @@ class Workspace:
                 words = self.evaluator(withheld).words
                 return rewriting.follows(words, premises, self.as_matrix(target, withheld))
             targets = self.zeros(target, withheld)
-            elimination = Elimination(self.algebra, nonzero)
-            return not any(targets) or elimination.follows(self.premises(given, withheld), targets)
+            if not any(targets):
+                return True
+            zeros = self.premises(given, withheld)
+            if Elimination(self.algebra, nonzero).follows(zeros, targets):
+                return True
+            squares = self._squares(target, withheld) if self._has_powers(zeros) else None
+            return squares is not None and Elimination(self.algebra).follows(zeros, [squares])
         except ZeroDivisionError:
             # A substitution led to a divisor that is zero or in doubt, so it shows nothing.
             return False
+
+    def _has_powers(self, polys: list[Poly]) -> bool:
+        return any(power > 1 for poly in polys for power in self.algebra.degrees(poly).values())
+
+    def _squares(self, equation: Equation, withheld: Laws) -> Poly | None:
+        """The gap between the squares of the sides, if the sides cannot differ in sign."""
+        algebra, (left, right) = self.algebra, map(self.evaluator(withheld).value, equation)
+        if not (isinstance(left, Frac) and isinstance(right, Frac)):
+            return None
+        # Where the sign is strict, elimination has already dropped the factor left + right.
+        signs = times(algebra.signs.of_fraction(left), algebra.signs.of_fraction(right))
+        if signs not in (NULL, NONNEGATIVE):
+            return None
+        return algebra.subtract(algebra.power(left, 2), algebra.power(right, 2)).num
 
 
 def entries(value: Value) -> list[Frac]:

@@ -5,6 +5,7 @@ turned into Python and evaluated there.
 """
 
 import re
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -169,6 +170,7 @@ _WORLDS = {
 class Oracle:
     def __init__(self, theorem):
         rng, build = np.random.default_rng(1), _WORLDS.get(theorem, _regression)
+        self.equal = cache(self._equal)
         self.functions = _functions({FIRST: 7, SECOND: 4})
         worlds = (build(rng, sign) for sign in (1, -1) * 4)
         self.worlds = [{name: Quantity(value) for name, value in w.items()} for w in worlds]
@@ -201,12 +203,12 @@ class Oracle:
             previous = token
         return code
 
-    def equal(self, left, right):
+    def _equal(self, left, right):
         """Whether both sides are defined and agree, in worlds with slopes of both signs."""
+        sides = [compile(self._python(side), "<proof>", "eval") for side in (left, right)]
         for world in self.worlds:
             with np.errstate(all="ignore"):
-                names = {**self.functions, "world": world}
-                a, b = (eval(self._python(side), names) for side in (left, right))
+                a, b = (eval(side, {**self.functions, "world": world}) for side in sides)
                 a, b = a.sized_like(b), b.sized_like(a)
             if not (np.isfinite(a).all() and np.allclose(a, b, rtol=1e-7, atol=1e-7)):
                 return False

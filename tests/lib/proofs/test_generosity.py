@@ -5,8 +5,8 @@ import random
 import pytest
 
 from tests.lib.proofs.corpus import THEOREMS
+from tests.lib.proofs.mutants import readable_proofs
 from tests.lib.proofs.oracle import TOKEN, Oracle, equations
-from tests.lib.proofs.test_mutations import readable_proofs
 
 WALKS = 12
 

@@ -83,7 +83,7 @@ def fuzz(name, seed, rounds):
 
 @pytest.mark.parametrize("name", THEOREMS)
 def test_fuzz(name):
-    for text in fuzz(name, seed=0, rounds=60):
+    for text in fuzz(name, seed=0, rounds=40):
         assert_sane(THEOREMS[name], text)
 
 

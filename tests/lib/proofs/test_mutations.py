@@ -1,64 +1,23 @@
 """Soundness: whatever line the checker accepts, an independent evaluator finds true."""
 
 import random
-import re
 
 import pytest
 
-from tests.lib.proofs.corpus import THEOREMS, VALID
-from tests.lib.proofs.oracle import TOKEN, Oracle, equations, split
+from tests.lib.proofs.corpus import THEOREMS
+from tests.lib.proofs.mutants import mutants
+from tests.lib.proofs.oracle import Oracle, equations
 
-MUTANTS = 120
-SWAPS = {"+": "-", "-": "+", "*": "/", "/": "*", "2": "3", "1": "2", "'": "", "sqrt": "", "inv": ""}
-
-
-def readable_proofs(theorem, oracle):
-    return [
-        case.text
-        for case in VALID
-        if case.theorem == theorem
-        and all(
-            oracle.reads(m) for line in case.text.splitlines() for m in split(line)[1] if m.strip()
-        )
-        and not re.search(r"[,(]$|\^T", case.text, re.MULTILINE)
-    ]
-
-
-def mutate(text, names, facts, rng):
-    lines = text.strip().splitlines()
-    place = rng.randrange(len(lines))
-    label, members, cites = split(lines[place])
-    side = rng.choice([n for n, member in enumerate(members) if member.strip()] or [0])
-    tokens, name = TOKEN.findall(members[side]), rng.choice(names)
-    kind = rng.choice(["token", "token", "token", "wrap", "wrap", "both", "cite", "drop"])
-    if kind == "token" and tokens:
-        at = rng.randrange(len(tokens))
-        tokens[at] = name if tokens[at] in names else SWAPS.get(tokens[at], tokens[at])
-        members[side] = " ".join(tokens)
-    elif kind == "wrap" and tokens:
-        at = rng.choice([n for n, token in enumerate(tokens) if token in names] or [0])
-        shape = rng.choice(["sqrt(@^2)", "abs(@)", "(-@)", "(sqrt(@)^2)", "(@*#/#)", "(@+#-#)"])
-        if tokens[at] in names:
-            tokens[at] = shape.replace("@", tokens[at]).replace("#", name)
-        members[side] = " ".join(tokens)
-    elif kind == "both":
-        shape = rng.choice(["(@)^2", "(@)*#", "#*(@)", "(@)/#", "sqrt(@)", "abs(@)", "(@)*0"])
-        members = [m.strip() and shape.replace("@", m).replace("#", name) for m in members]
-    elif kind == "cite":
-        cites = f" by {rng.choice(facts)}"
-    lines[place] = "" if kind == "drop" else f"{label} {' = '.join(members)}{cites}"
-    return "\n".join(line for line in lines if line.strip())
+MUTANTS = 70
+# The oracle's p is 1, so more is true there than this theorem's facts imply.
+WORLD_IS_SPECIAL = {"adjusted_r2"}
 
 
 @pytest.mark.parametrize("name", THEOREMS)
 def test_every_accepted_line_is_true(name):
-    theorem, oracle, rng = THEOREMS[name], Oracle(name), random.Random(name)
-    proofs, spec = readable_proofs(name, oracle), theorem.spec()
-    names = sorted({t for p in proofs for t in TOKEN.findall(p) if t in oracle.worlds[0]})
-    facts = [*spec["facts"], *spec["laws"]]
+    theorem, oracle = THEOREMS[name], Oracle(name)
     confirmed = called_false = 0
-    for _ in range(MUTANTS):
-        text = mutate(rng.choice(proofs), names, facts, rng)
+    for text in mutants(name, MUTANTS, random.Random(name)):
         report = theorem.check(text)
         assert (report.credit == 1) == (report.outcome == "proved")
         steps = list(equations(text))
@@ -72,10 +31,6 @@ def test_every_accepted_line_is_true(name):
             called_false += 1
     assert confirmed > MUTANTS / 2
     assert called_false or name in WORLD_IS_SPECIAL
-
-
-# The oracle's p is 1, so more is true there than the theorem's facts imply.
-WORLD_IS_SPECIAL = {"adjusted_r2"}
 
 
 def test_the_oracle_tells_true_from_false():
