@@ -158,7 +158,7 @@ def _master(source: Notebook, blank: Notebook) -> Notebook:
     for position, (whole, given) in enumerate(zip(source["cells"], blank["cells"], strict=True)):
         text = (whole if cells.is_graded(whole) and not cells.is_answer(whole) else given)["source"]
         cell = {
-            "id": whole.get("id", f"cell-{position}"),
+            "id": whole.get("id", f"source-cell-{position}"),
             "cell_type": whole["cell_type"],
             "metadata": {},
             "source": text,

@@ -52,10 +52,14 @@ def checksum(cell: Cell) -> str:
     return hashlib.md5("".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest()
 
 
+def is_untouched(cell: Cell) -> bool:
+    return tags(cell).get("checksum") == checksum(cell)
+
+
 def auto_score(cell: Cell) -> float | None:
     """nbgrader's score for an executed, graded cell; None if a person must mark it."""
     if is_answer(cell):
-        return 0.0 if tags(cell).get("checksum") == checksum(cell) else None
+        return 0.0 if is_untouched(cell) else None
     if not is_test(cell):
         return None
     for output in cell["outputs"]:

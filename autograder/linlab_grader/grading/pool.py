@@ -1,0 +1,85 @@
+"""Spreads tasks over the cores, a few at a time, so that a class is never in memory at once."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+Task, Result = TypeVar("Task"), TypeVar("Result")
+
+_function: Callable[[Any], Any]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def spread(
+    function: Callable[[Task], Result], tasks: Sequence[Task], if_fatal: Callable[[Task], Result]
+) -> Generator[Result, None, None]:
+    """The results as they come. A task that kills its worker, and again when alone, is fatal."""
+    waiting = deque(tasks)
+    while waiting:
+        suspects: list[Task] = []
+        yield from _until_broken(function, waiting, suspects)
+        for task in suspects:
+            again: list[Task] = []
+            yield from _until_broken(function, deque([task]), again)
+            yield from map(if_fatal, again)
+
+
+def _until_broken(
+    function: Callable[[Task], Result], waiting: deque[Task], lost: list[Task]
+) -> Iterator[Result]:
+    size = min(cores(), len(waiting))
+    running: dict[Future[Result], Task] = {}
+    with _workers(function, size) as workers:
+        try:
+            while waiting or running:
+                while waiting and len(running) < 4 * size:
+                    future = workers.submit(_call, waiting[0])
+                    running[future] = waiting.popleft()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    result = future.result()
+                    del running[future]
+                    yield result
+        except BrokenProcessPool:
+            lost += running.values()
+
+
+@contextmanager
+def _workers(function: Callable[[Any], Any], size: int) -> Iterator[ProcessPoolExecutor]:
+    # A forked worker starts with the checks and the scientific stack already loaded.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(size, context, _start, (function,)) as workers:
+        try:
+            yield workers
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            raise
+
+
+def _start(function: Callable[[Any], Any]) -> None:
+    global _function
+    _function = function
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _call(task: object) -> Any:
+    return _function(task)

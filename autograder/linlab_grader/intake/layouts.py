@@ -1,0 +1,214 @@
+"""Whose files are whose, in a folder, a zip or a single notebook."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from linlab_grader.assignment import Assignment
+from linlab_grader.course import Course, CourseError
+from linlab_grader.intake import sites
+from linlab_grader.intake.contents import Contents
+from linlab_grader.intake.entries import ZIP_ERRORS, Entry, list_folder, list_zip, spelled
+from linlab_grader.intake.keys import student_key
+from linlab_grader.intake.limits import IntakeLimits
+from linlab_grader.intake.reading import Unreadable, read_notebook
+from linlab_grader.lms.matching import Sender
+from linlab_grader.repair.recognition import typed_id
+from linlab_grader.sandbox.limits import MB
+
+TIMESTAMP = "timestamp.txt"
+
+_EXTENSIONS = re.compile(
+    r"(\.(ipynb|json|txt|zip|pdf|html?|py|docx?|odt|rtf|rar|7z|tar|gz|tgz|png|jpe?g))+$", re.I
+)
+_NOBODYS = re.compile(r"readme.*|.*\.(csv|tsv|xlsx?|ods|md|toml|log|db)|[^.]*\.txt", re.I)
+_COPY = re.compile(r"( ?\(\d+\)|[ _-]+cop(y|ie) ?\d*)+$", re.I)
+_CLASS_FOLDER = re.compile(r"submi(tted|ssions?)|downloads?|class|students|rendus?|copies", re.I)
+_SAMPLE = 12  # notebooks opened to tell a class's folder from one student's
+
+
+@dataclass
+class Submission:
+    sender: Sender
+    entries: list[Entry] = field(default_factory=list)
+    stamp: str | None = None  # the text of nbgrader's timestamp.txt
+
+
+@dataclass(frozen=True)
+class Intake:
+    course: Course
+    assignment: Assignment
+    limits: IntakeLimits
+    known: Collection[str] = ()  # the keys of students graded before
+
+    def find(self, path: Path) -> tuple[list[Submission], list[str]]:
+        """The submissions at `path`, and the names of the files that are nobody's."""
+        entries, label = self._list(path)
+        claims, rest = self._claims(entries, label, zipped=path.is_file())
+        submissions: dict[str, Submission] = {}
+        for sender, entry in claims:
+            submission = submissions.setdefault(sender.student, Submission(sender))
+            # On a site, a file of that name is the student's own, and says what they please.
+            if entry.parts == (TIMESTAMP,) and not sender.lms:
+                stamp = Contents([entry], self.limits).files.get(TIMESTAMP, b"")
+                submission.stamp = stamp[:200].decode(errors="replace")
+            else:
+                submission.entries.append(entry)
+        return list(submissions.values()), [entry.name for entry in rest if entry.parts[-1]]
+
+    def _list(self, path: Path) -> tuple[list[Entry], str]:
+        label, submitted = spelled(path.name), self.course.root / "submitted"
+        if self.course.root.is_relative_to(path):
+            raise CourseError(f"{path} holds the course itself: name the folder of submissions.")
+        if path.is_dir():
+            below = path.relative_to(submitted).parts if path.is_relative_to(submitted) else ()
+            if below and self.course.submitted(below[0], self.assignment.name).is_dir():
+                return list(list_folder(path, tuple(map(spelled, below)))), submitted.name
+            return list(list_folder(path)), label
+        if path.suffix.lower() != ".zip":
+            return [Entry((label,), path.stat().st_size, path)], label
+        try:
+            return list_zip(path), _stem(label)
+        except ZIP_ERRORS as error:
+            raise CourseError(
+                f"{path} is damaged or cut short ({error}): download it again."
+            ) from error
+
+    def _claims(
+        self, entries: list[Entry], label: str, zipped: bool
+    ) -> tuple[list[sites.Claim], list[Entry]]:
+        ignored = [entry for entry in entries if _is_nobodys(entry)]
+        entries = [entry for entry in entries if not _is_nobodys(entry)]
+        moodle = {entry: claim for entry in entries if (claim := sites.moodle_claim(entry))}
+        # An entry that climbs out of the zip has no owner, and says nothing of the layout.
+        ignored += [entry for entry in entries if entry.parts[0] == ".." and entry not in moodle]
+        entries = [entry for entry in entries if entry.parts[0] != ".." or entry in moodle]
+        if on_site := moodle or sites.canvas_claims(entries):
+            depth = min(len(entry.parts) - len(own.parts) for entry, (_, own) in on_site.items())
+            wrapping = _common_folder(on_site)[: depth + 1]
+            if wrapping and sites.moodle_claim(Entry(wrapping)):
+                wrapping = wrapping[:-1]
+            others = [_below(entry, wrapping) for entry in entries if entry not in on_site]
+            ignored += [entry for entry in others if _is_nobodys(entry) or not entry.parts[-1]]
+            others = [entry for entry in others if entry.parts[-1] and not _is_nobodys(entry)]
+            return [*on_site.values(), *self._by_name(others, label)], ignored
+        if len(tops := {entry.parts[0] for entry in entries}) == 1:
+            name, inside = _stem(top := tops.pop()), self._inside(entries)
+            if inside and self._is_a_class(name, inside, label, zipped or top != name):
+                claims, rest = self._claims(inside, name, zipped)
+                return claims, ignored + rest
+        return self._by_name(entries, label), ignored
+
+    def _inside(self, entries: list[Entry]) -> list[Entry]:
+        """What the only folder or zip holds."""
+        first = entries[0]
+        if len(first.parts) > 1:
+            return [entry.at(*entry.parts[1:]) for entry in entries if entry.parts[1:] > ("",)]
+        small = not first.members or first.size <= self.limits.upload_mb * MB
+        shallow = len(first.members) < self.limits.zip_depth
+        if first.file and first.name.lower().endswith(".zip") and small and shallow:
+            with suppress(*ZIP_ERRORS):
+                return [] if first.refusal else list_zip(first.file, first.members)
+        return []
+
+    def _is_a_class(self, name: str, inside: list[Entry], label: str, zipped: bool) -> bool:
+        """Whether the only folder wraps a class, or is the folder of one student."""
+        if student_key(name) in self.known:
+            return False
+        if any(map(sites.moodle_claim, inside)) or sites.canvas_claims(inside):
+            return True
+        ids = self._typed_ids(inside)
+        children = {_stem(entry.parts[0]) for entry in inside if not _is_nobodys(entry)}
+        if len(ids) > 1 or _CLASS_FOLDER.fullmatch(name) or name == self.assignment.name:
+            return True
+        if name.casefold() in ids or any(map(self._is_named_for_the_work, children)):
+            return False
+        named_for_students = not ids.isdisjoint(child.casefold() for child in children)
+        folders = {entry.parts[0] for entry in inside if ".ipynb" in entry.name.partition("/")[2]}
+        several = len({_COPY.sub("", child) for child in children}) > 1
+        return named_for_students or len(folders) > 1 or (several and (zipped or name == label))
+
+    def _by_name(self, entries: list[Entry], label: str) -> list[sites.Claim]:
+        """<student>.ipynb, <student>/... and nbgrader's <student>/<assignment>/..."""
+        groups: dict[str, list[Entry]] = defaultdict(list)
+        if self._is_one_students_folder(entries):
+            # Two such files from two students must not replace each other.
+            own_name = not (self._is_named_for_the_work(label) or _CLASS_FOLDER.fullmatch(label))
+            name = min(self._typed_ids(entries), default=_stem(label))
+            groups[label if own_name and len(entries) > 1 else name] = entries
+        else:
+            for entry in entries:
+                top, *own = entry.parts
+                groups[top if own else _stem(top)].append(entry.at(*own or [top]))
+        for name in list(groups):
+            original = _COPY.sub("", name)
+            if original != name and original in groups:
+                ids = self._typed_ids(groups[name])
+                if ids and ids == self._typed_ids(groups[original]):  # or they are namesakes
+                    groups[original] += groups.pop(name)
+        by_assignment = label == "submitted" or any(
+            entry.parts[:-1] == (self.assignment.name,) for entry in _flat(groups.values())
+        )
+        others = set(self.course.assignment_names()) - {self.assignment.name}
+        return [
+            (Sender(student_key(name), name), entry)
+            for name, own in groups.items()
+            for entry in (self._of_this_assignment(own, others) if by_assignment else own)
+        ]
+
+    def _of_this_assignment(self, entries: list[Entry], others: set[str]) -> list[Entry]:
+        here = (self.assignment.name,)
+        if any(entry.parts[:1] == here and entry.parts[1:] for entry in entries):
+            return [_below(e, here) for e in entries if e.parts[:1] == here or not e.parts[1:]]
+        return [entry for entry in entries if entry.parts[0] not in others and entry.parts[0]]
+
+    def _is_one_students_folder(self, entries: list[Entry]) -> bool:
+        notebooks = [entry for entry in entries if ".ipynb" in entry.name.lower()]
+        zips = any(entry.name.lower().endswith(".zip") for entry in entries)
+        names = {_stem(entry.name) for entry in notebooks}
+        return bool(names) and not zips and names <= self.assignment.sources.keys()
+
+    def _is_named_for_the_work(self, name: str) -> bool:
+        stem = _COPY.sub("", _stem(name))
+        return stem == self.assignment.name or stem in self.assignment.sources
+
+    def _typed_ids(self, entries: list[Entry]) -> set[str]:
+        likely = (entry for entry in entries if re.search(r"\.(ipynb|zip)", entry.name, re.I))
+        ids = set()
+        for content in Contents(islice(likely, _SAMPLE), self.limits).files.values():
+            with suppress(Unreadable):
+                ids.add(typed_id(read_notebook(content, self.limits)))
+        return ids - {""}
+
+
+def _stem(name: str) -> str:
+    return _EXTENSIONS.sub("", name)
+
+
+def _is_nobodys(entry: Entry) -> bool:
+    """A roster or a read-me that lies beside the submissions."""
+    name = entry.name
+    work = ".ipynb" in name.lower() or "_assignsubmission_" in name
+    return len(entry.parts) == 1 and not work and bool(_NOBODYS.fullmatch(name))
+
+
+def _common_folder(entries: Iterable[Entry]) -> tuple[str, ...]:
+    common: tuple[str, ...] = ()
+    for level in zip(*(entry.parts[:-1] for entry in entries), strict=False):
+        if len(set(level)) > 1:
+            break
+        common += level[:1]
+    return common
+
+
+def _below(entry: Entry, folder: tuple[str, ...]) -> Entry:
+    inside = entry.parts[: len(folder)] == folder and len(entry.parts) > len(folder)
+    return entry.at(*entry.parts[len(folder) :]) if inside else entry
+
+
+def _flat(groups: Iterable[list[Entry]]) -> Iterable[Entry]:
+    return (entry for group in groups for entry in group)

@@ -1,0 +1,88 @@
+"""From the bytes of a file to a notebook that holds nothing unexpected."""
+
+import json
+import re
+from typing import Any
+
+from linlab_grader.cells import Cell, Notebook
+from linlab_grader.intake.limits import IntakeLimits
+
+_OTHER_FORMATS = {
+    rb"%PDF": "a PDF",
+    rb"\s*<(!doctype|html|\?xml)": "a web page",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf": "an office document or an archive",
+    rb"Rar!|7z\xbc\xaf|\x1f\x8b": "an archive of another kind than zip",
+    rb"\x89PNG|\xff\xd8\xff": "a picture",
+}
+_TAG_TYPES = {"grade_id": str, "checksum": str, "grade": bool, "solution": bool, "locked": bool}
+
+
+class Unreadable(Exception):
+    """The file is no notebook. The message follows its name, as in "is empty"."""
+
+
+def read_notebook(content: bytes, limits: IntakeLimits | None = None) -> Notebook:
+    """Only the cells' types, ids, text, pictures, run order and nbgrader tags are kept."""
+    try:
+        stored = json.loads(content, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(_diagnosis(content, error)) from error
+    match stored:
+        case {"cells": list(found)}:
+            pass
+        case {"worksheets": [{"cells": list(found)}, *_]}:  # nbformat 3
+            pass
+        case _:
+            raise Unreadable("is JSON, but not a notebook")
+    if len(found) > (most := (limits or IntakeLimits()).notebook_cells):
+        raise Unreadable(f"has {len(found)} cells, over the limit of {most} (notebook_cells)")
+    return {"cells": [_cell(cell) for cell in found if isinstance(cell, dict)], "metadata": {}}
+
+
+def _cell(stored: dict[str, Any]) -> Cell:
+    source = stored.get("source", stored.get("input"))
+    lines = source if isinstance(source, list) else [source]
+    text = "".join(line for line in lines if isinstance(line, str))
+    kind = stored.get("cell_type")
+    cell: Cell = {
+        "cell_type": kind if kind in ("code", "raw") else "markdown",
+        "source": _encodable(re.sub(r"\r\n?", "\n", text)),
+        "metadata": {},
+    }
+    for key, expected in (("id", str), ("execution_count", int), ("attachments", dict)):
+        if isinstance(stored.get(key), expected):
+            cell[key] = stored[key]
+    match stored:
+        case {"metadata": {"nbgrader": dict(tags)}}:
+            kept = {
+                key: tags[key] for key in _TAG_TYPES if isinstance(tags.get(key), _TAG_TYPES[key])
+            }
+            if "grade_id" in kept:
+                kept["grade_id"] = _encodable(kept["grade_id"])
+            if isinstance(points := tags.get("points"), int | float) and abs(points) < 1e9:
+                kept["points"] = points
+            cell["metadata"]["nbgrader"] = kept
+    return cell
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file or database will take."""
+    return text.encode(errors="replace").decode()
+
+
+def _diagnosis(content: bytes, error: Exception) -> str:
+    start = content[:200].removeprefix(b"\xef\xbb\xbf")
+    if not content.strip(b"\xef\xbb\xbf\0 \t\r\n"):
+        return "is empty"
+    for mark, what in _OTHER_FORMATS.items():
+        if re.match(mark, start, re.IGNORECASE):
+            return f"is {what}, not a notebook"
+    if re.search(rb"^(<{7}|>{7}) ", content, re.MULTILINE):
+        return "has the markers of an unresolved merge (<<<<<<<)"
+    if not start.lstrip().startswith(b"{"):
+        return "is not a notebook"
+    if isinstance(error, UnicodeDecodeError) and error.end < len(error.object):
+        return "was saved in another encoding than UTF-8"
+    if isinstance(error, json.JSONDecodeError) and content.endswith((b"\n}", b"\n}\n", b"\n}\r\n")):
+        return f"is damaged at line {error.lineno}: it is not valid JSON"
+    return "is cut short or damaged: it is not valid JSON"

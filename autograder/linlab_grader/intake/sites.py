@@ -1,0 +1,62 @@
+"""The names that Moodle and Canvas give to the files of a download."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from linlab_grader.intake.entries import Entry
+from linlab_grader.intake.keys import student_key
+from linlab_grader.lms.matching import Sender
+
+Claim = tuple[Sender, Entry]  # the entry's path starts below the student's own folder or prefix
+
+_MOODLE = re.compile(
+    r"(?P<prefix>(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_[a-z]+_?)(?P<file>.*)", re.DOTALL
+)
+_CANVAS_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_(?P<file>(?P<upload>\d+)_.+)", re.DOTALL
+)
+_CANVAS = re.compile(
+    r"(?P<name>[^\s]*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_"
+    r"(?P<file>(?P<upload>\d+)_.+|text\.html|link\.html)",
+    re.DOTALL,
+)
+
+
+def moodle_claim(entry: Entry) -> Claim | None:
+    for depth, part in enumerate(entry.parts):
+        if named := _MOODLE.fullmatch(part):
+            name, id = named["name"], named["id"] or None
+            key = student_key(f"{name}_{id}" if id else name)
+            own = [named["file"]] * bool(named["file"]) + list(entry.parts[depth + 1 :])
+            return Sender(key, name, "moodle", id, named["prefix"]), entry.at(*own or [part])
+    return None
+
+
+def canvas_claims(entries: list[Entry]) -> dict[Entry, Claim]:
+    """Empty unless the names are really Canvas's: "hw_2024_01_ann" has the same shape."""
+    files = [entry for entry in entries if entry.parts[-1]]
+    named = {
+        entry: found
+        for entry in files
+        if (
+            found := _CANVAS_ANONYMOUS.fullmatch(entry.parts[-1])
+            or _CANVAS.fullmatch(entry.parts[-1])
+        )
+    }
+    uploads = Counter((found["id"], found["upload"]) for found in named.values() if found["upload"])
+    people = {(found["id"], found["name"]) for found in named.values()}
+    if (
+        2 * len(named) < len(files)
+        or len({entry.parts[:-1] for entry in named}) != 1
+        or len(uploads) < uploads.total()
+        or len(people) > len(dict(people))
+    ):
+        return {}
+    late = {found["id"] for found in named.values() if found["late"]}
+    claims = {}
+    for entry, found in named.items():
+        name, id = found["name"], found["id"]
+        sender = Sender(student_key(f"{name}_{id}"), name, "canvas", id)
+        claims[entry] = replace(sender, flagged_late=id in late), entry.at(found["file"])
+    return claims

@@ -1,0 +1,147 @@
+"""Finds the answers that are not in their own cells."""
+
+import textwrap
+
+from linlab_grader import cells
+from linlab_grader.repair.draft import STUDENT, Draft, Piece, Slot
+from linlab_grader.repair.names import names_in
+from linlab_grader.repair.recognition import TYPED_ID
+
+ELSEWHERE = "Answered in another cell, and graded there: {}."
+REVISED = "Answered again below the check, which was then run, so that answer was graded: {}."
+JOINED = "Split in the middle of a statement, and joined again: {}."
+
+
+def find_code_answers(draft: Draft) -> None:
+    _join_halves(draft)
+    placed = draft.placed()
+    for slot in draft.slots:
+        if not slot.names:
+            continue
+        own = placed.get(slot)
+        if own and not own.blank and own.names.binds & slot.names:
+            _follow_revision(draft, slot, own, placed)
+        elif found := _best_candidate(draft, slot, own, placed):
+            _adopt(draft, slot, own, found)
+            placed = draft.placed()
+
+
+def find_written_answers(draft: Draft) -> None:
+    """An essay's cell is blank or gone, but there is prose beside it. The cells are in order."""
+    for piece in [piece for piece in draft.pieces if piece.blank and piece.slot]:
+        slot = piece.slot
+        assert slot is not None
+        if not cells.is_graded(slot.cell):
+            continue
+        earlier = [other for other in draft.pieces[: draft.pieces.index(piece)] if other.slot]
+        before = draft.added_after(earlier[-1]) if earlier else []
+        beside = [*before, *draft.added_after(piece)]
+        stubs = [other for other in beside if other.source.split() == slot.given.split()]
+        found = [other for other in beside if other not in stubs and _could_answer(other, slot)]
+        for other in (*stubs, *found):
+            draft.pieces.remove(other)
+            piece.cell = piece.cell | {"attachments": piece.attachments | other.attachments}
+        if found:
+            piece.source, piece.blank = "\n\n".join(other.source for other in found), False
+            draft.report(ELSEWHERE, slot.id)
+
+
+def _could_answer(piece: Piece, slot: Slot) -> bool:
+    if not piece.source.strip() or cells.is_graded(piece.cell):  # that answers a withdrawn question
+        return False
+    prose = piece.kind != "code" or not piece.names.valid or piece.names.shape == names_in("").shape
+    return prose != (slot.kind == "code")
+
+
+def _join_halves(draft: Draft) -> None:
+    """A function cut in two runs in neither half."""
+    code = [piece for piece in draft.pieces if piece.kind == "code"]
+    for first, second in reversed(list(zip(code, code[1:], strict=False))):
+        if any(piece.slot and piece.slot.is_fixed for piece in (first, second)):
+            continue
+        indented = second.source.lstrip("\n")[:1].isspace() and first.names.functions
+        broken = not first.names.valid or (
+            indented and (second.part_of or "return" in second.source)
+        )
+        whole = f"{first.source}\n{second.source}"
+        if broken and not (first.slot and second.slot) and names_in(whole).valid:
+            first.source, first.slot = whole, first.slot or second.slot
+            first.blank = False
+            draft.pieces.remove(second)
+            draft.report(JOINED, min(first.names.defines, default=None))
+
+
+def _best_candidate(
+    draft: Draft, slot: Slot, own: Piece | None, placed: dict[Slot, Piece]
+) -> Piece | None:
+    """The last definition above the check; failing that, the nearest below; then any other."""
+    wants_function = bool(slot.names & names_in(slot.given).functions.keys())
+    at = {piece: position for position, piece in enumerate(draft.pieces)}
+    anchors = [(s.position, at[piece]) for s, piece in placed.items() if not piece.pinned]
+    start = max((anchor for anchor in anchors if anchor[0] < slot.position), default=(0, -1))[1]
+    check = min((anchor for anchor in anchors if anchor[0] > slot.position), default=(0, len(at)))[
+        1
+    ]
+
+    def counts(piece: Piece) -> bool:
+        if piece is own or piece.blank or not piece.names.defines & slot.names:
+            return False
+        if slot.id == STUDENT:
+            return not piece.slot and bool(TYPED_ID.search(piece.source))
+        if piece.slot and piece.slot.is_answer:
+            # A variable of that name in another answer is a coincidence, unless cells were merged.
+            return own is None or is_function(piece)
+        return not piece.slot or not piece.slot.id
+
+    def is_function(piece: Piece) -> bool:
+        return bool(slot.names & piece.names.functions.keys())
+
+    def rank(piece: Piece) -> tuple:
+        zone = 2 if start < at[piece] < check else int(at[piece] > check)
+        below = [p for p in draft.pieces[check + 1 : at[piece]] if p.slot]
+        nearness = -len(below) if zone == 1 else 0
+        return wants_function and is_function(piece), not piece.slot, zone, nearness, at[piece]
+
+    return max(filter(counts, draft.pieces), key=rank, default=None)
+
+
+def _adopt(draft: Draft, slot: Slot, own: Piece | None, found: Piece) -> None:
+    if own and not own.blank and found in draft.added_after(own):
+        return  # the answer simply goes on in the next cell
+    if not (own and found in draft.added_after(own)):
+        draft.report(ELSEWHERE, slot.id)
+    if own:
+        own.slot = None
+        if own.blank:
+            # Left to run after the answer, the stub would undo it. It may hold given code, though.
+            position = min(draft.pieces.index(own), draft.pieces.index(found))
+            draft.pieces.remove(own)
+            if own.names.binds - slot.names:
+                draft.pieces.insert(position, own)
+    if found.slot and found.slot.id:
+        # One cell answers two exercises. This one's cell shows it, without running it again.
+        quoted = textwrap.indent(found.source, "# ", lambda _: True)
+        pointer = Piece(f"# Answered in the cell {found.slot.id}:\n{quoted}", "code")
+        draft.pieces.insert(draft.pieces.index(found) + 1, pointer)
+        found = pointer
+    found.slot, found.pinned = slot, slot.id != STUDENT
+
+
+def _follow_revision(draft: Draft, slot: Slot, own: Piece, placed: dict[Slot, Piece]) -> None:
+    """Below a check, the name is usually being reused, unless the check was last run on it."""
+    check = placed.get(slot.tests[0]) if slot.tests else None
+    if check is None:
+        return
+    answered, checked = (piece.cell.get("execution_count") for piece in (own, check))
+    was_function = bool(slot.names & own.names.functions.keys())
+    revisions = [
+        piece
+        for piece in draft.added_after(check)
+        if piece.names.defines & slot.names
+        and was_function == bool(slot.names & piece.names.functions.keys())
+        and (answered or 0) < (piece.cell.get("execution_count") or 0) < (checked or 0)
+    ]
+    if revisions:
+        own.slot, revisions[-1].slot, revisions[-1].pinned = None, slot, True
+        placed[slot] = revisions[-1]
+        draft.report(REVISED, slot.id)
