@@ -345,6 +345,11 @@ EXERCISES = [
         ],
         mistakes=[
             Mistake(
+                "took 1 − cdf",
+                lambda X, y: p_from(X, y, lambda t, df: 2 * (1 - lower_tail(abs(t), df))),
+                "`1 - cdf` rounds a tiny p-value to 0. The survival function, `sf`, keeps it.",
+            ),
+            Mistake(
                 "counted one tail",
                 lambda X, y: fitted(X, y).p / 2,
                 "That is one tail. A slope as far from zero on the other side counts too.",
@@ -368,11 +373,6 @@ EXERCISES = [
                 "counted the intercept twice",
                 lambda X, y: p_from(X, y, lambda t, df: laws.t_two_sided(t, df - 1)),
                 "One degree of freedom too few: `X.shape[1]` already counts the column of ones.",
-            ),
-            Mistake(
-                "took 1 − cdf",
-                lambda X, y: p_from(X, y, lambda t, df: 2 * (1 - lower_tail(abs(t), df))),
-                "`1 - cdf` rounds a tiny p-value to 0. The survival function, `sf`, keeps it.",
             ),
         ],
     ),

@@ -11,6 +11,7 @@ from linlab.stats import laws
 
 LESSON = "07-selection"
 PREDICTORS = ("km", "stops", "hours", "pallets", "cartons", "tonnes", "notice")
+LSTSQ = ("numpy.linalg.lstsq", "scipy.linalg.lstsq")  # here a fit is only a step
 
 
 def waves(n, count):
@@ -125,8 +126,8 @@ def entering(predictors, y):
 
 
 def search_problem(rng, slopes=(0, 0, 1, -2), wanted=None):
-    """Unless told otherwise, the search stops early and does not go from left to right."""
-    wanted = wanted or (lambda order: len(order) < len(slopes) and order != sorted(order))
+    """Unless told otherwise, the search takes two columns, the right-hand one first."""
+    wanted = wanted or (lambda order: len(order) == 2 and order != sorted(order))
     while True:
         predictors = (rng.uniform(1, 7, (11, len(slopes))) + rng.uniform(0, 3, (11, 1))).round(1)
         y = (30 + predictors @ rng.permutation(slopes) + rng.normal(0, 1.2, 11)).round(1)
@@ -268,7 +269,7 @@ EXERCISES = [
             "there are two predictors": lambda rng: related_columns(rng, count=2),
             "the array holds integers": lambda rng: ((10 * related_columns(rng)[0]).astype(int),),
         },
-        allowed=("numpy.linalg.lstsq", "scipy.linalg.lstsq"),
+        allowed=LSTSQ,
         hints=[
             "`np.delete(predictors, j, axis=1)` is every column but column `j`.",
             "Column `j` is the response of its auxiliary regression. Use `rss_of`.",
@@ -312,7 +313,7 @@ EXERCISES = [
         draw=redundant_columns,
         expected=kept_columns,
         edges={"no VIF is too high": lambda rng: redundant_columns(rng, threshold=500, drops=0)},
-        allowed=("numpy.linalg.lstsq", "scipy.linalg.lstsq"),
+        allowed=LSTSQ,
         hints=[
             "Keep a list `kept` of column numbers, and call `vifs(predictors[:, kept])` in a loop.",
             "`np.argmax` gives a position in `kept`, not a column number. `kept.pop(position)` "
@@ -353,6 +354,7 @@ EXERCISES = [
             "the submodel has only an intercept": lambda rng: two_models(rng, q=0),
             "the p-value is tiny": lambda rng: two_models(rng, gap=(8, 12), n=(70, 90)),
         },
+        allowed=LSTSQ,
         hints=[
             "The top is the RSS gained for each dropped predictor. The bottom is an estimate of "
             r"$\sigma^2$ that holds whether or not the hypothesis does.",
@@ -407,6 +409,7 @@ EXERCISES = [
             "the submodel is the full model": same_model_twice,
             "the submodel has only an intercept": lambda rng: two_models(rng, q=0),
         },
+        allowed=LSTSQ,
         hints=[
             r"First compute $\hat\sigma^2$ of the full model.",
             "Test yourself: given the full model twice, you must get $p + 1$.",
@@ -443,6 +446,7 @@ EXERCISES = [
         draw=one_model,
         expected=criteria,
         edges={"the model has only an intercept": lambda rng: one_model(rng, q=0)},
+        allowed=LSTSQ,
         hints=[r"Compute $-2 \ln L$ once. `np.log` is the natural logarithm."],
         mistakes=[
             Mistake(
@@ -478,7 +482,7 @@ EXERCISES = [
                 rng, (2, -3, 4), lambda order: len(order) == 3
             ),
         },
-        allowed=("numpy.linalg.lstsq", "scipy.linalg.lstsq"),
+        allowed=LSTSQ,
         hints=[
             "First write a helper that gives the AIC of a list of column numbers, from `rss_of` "
             "and `aic_and_bic`. It works for the empty list too.",
