@@ -16,14 +16,14 @@ def counted(amount: float, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    """The largest unit and, unless it is zero, the next: "2 days 3 hours"."""
+    """In its two largest units: "2 days 3 hours"."""
     rest = max(1, round(seconds))
-    parts: list[str] = []
+    parts = []
     for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
         amount, rest = divmod(rest, size)
-        if amount or parts:
-            parts.append(counted(amount, unit) if amount else "")
-    return " ".join(parts[:2]).strip()
+        if amount:
+            parts.append(counted(amount, unit))
+    return " ".join(parts[:2])
 
 
 def moment(utc: datetime, timezone: str) -> str:
@@ -38,4 +38,4 @@ def lateness(late: Lateness, timezone: str) -> str:
         cost = f"{counted(late.penalty, 'point')} off" if late.penalty else "no penalty"
         handed_in = moment(late.submitted, timezone)
         return f"Late by {duration(late.seconds)} (handed in {handed_in}, {due}): {cost}."
-    return f"{late.flag}: no penalty." if late.flag else ""
+    return f"{late.flag}; this score has no penalty." if late.flag else ""

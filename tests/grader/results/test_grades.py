@@ -30,7 +30,11 @@ def test_columns_statuses_and_empty_scores(outline):
     ("late", "score", "note"),
     [
         (Lateness(datetime(2027, 1, 2), datetime(2027, 1, 2)), "10", ""),
-        (Lateness(flag="Canvas marks it late"), "10", "Canvas marks it late: no penalty."),
+        (
+            Lateness(flag="Canvas marks it late"),
+            "10",
+            "Canvas marks it late; this score has no penalty.",
+        ),
         (
             Lateness(datetime(2027, 1, 3, 2, 30), datetime(2027, 1, 2), extended=True, penalty=2),
             "8",
