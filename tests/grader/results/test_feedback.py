@@ -44,6 +44,7 @@ def test_an_exercise_has_its_answer_plot_verdict_comment_and_lesson(outline):
     for text in ("0.5 / 2", "set by hand", "“The size of the errors”, in lesson 03-least-squares"):
         assert text in section.text
     assert soup.select("#proof details math")
+    assert "lesson 03-least-squares" in soup.select_one("#essay").text
 
 
 def test_nothing_of_the_instructors_own_reaches_the_student(outline):
