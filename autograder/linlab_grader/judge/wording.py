@@ -29,7 +29,7 @@ def stopped(cause: Cause, limits: Limits, seconds: float) -> str:
         "time": f"was stopped after {seconds:g} s: it may loop or wait for ever",
         "memory": f"was stopped for using more than {limits.memory_mb:g} MB of memory",
         "disk": f"was stopped for writing more than {limits.disk_mb:g} MB of files",
-        "files": f"was stopped for making more than {limits.files:g} files or folders",
+        "files": f"was stopped for making or opening more than {limits.files:g} files or folders",
         "threads": f"was stopped for running more than {limits.threads:g} threads",
         "ended": "ended Python, by exiting or by crashing it",
         "garbled": "was stopped for interfering with the grader's connection",

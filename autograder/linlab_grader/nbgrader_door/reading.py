@@ -1,5 +1,6 @@
 """Reads a folder of submitted/ as `linlab grade` would, in place of nbgrader's sanitising."""
 
+import mimetypes
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,7 @@ def _select(folder: Path, assignment: Assignment, settings: Settings) -> Selecti
 class RepairingExporter(NotebookExporter):
     """nbgrader converts each notebook twice: from submitted/, then again in autograded/."""
 
+    parent: Any  # nbgrader's Autograde
     work: Work
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
@@ -67,8 +69,29 @@ class RepairingExporter(NotebookExporter):
             _forget_submission(about)
             causes = " ".join(note.text for note in selection.notes) or "It is another notebook."
             raise NbGraderException(f"{about['student']}'s {path.name} is unreadable. {causes}")
+        autograded = directories.format_path(
+            directories.autograded_directory, about["student"], name
+        )
+        _remove_unsafe_copies(Path(autograded), assignment, selection)
         repaired = repair(notebook, assignment.masters[path.stem], assignment.blanks[path.stem])
         return Work(course, assignment, settings, selection, repaired)
+
+
+def _remove_unsafe_copies(folder: Path, assignment: Assignment, selection: Selection) -> None:
+    """nbgrader has copied here the checks, the student's pages and whatever their links led to.
+
+    Formgrader serves this folder, and `nbgrader generate_feedback` copies it for the student.
+    """
+    theirs = (name for name in selection.files if not _can_hold_script(name))
+    kept = {*assignment.public_files, *theirs, "timestamp.txt"}
+    for path in list(folder.rglob("*")):
+        wanted = path.relative_to(folder).as_posix() in kept or path.suffix == ".ipynb"
+        if path.is_file() and not wanted:
+            path.unlink()
+
+
+def _can_hold_script(name: str) -> bool:
+    return (mimetypes.guess_type(name)[0] or "").endswith(("html", "xml"))
 
 
 def _forget_submission(about: dict[str, str]) -> None:

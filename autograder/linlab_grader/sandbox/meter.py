@@ -14,6 +14,7 @@ from linlab_grader.sandbox.errors import Cause
 from linlab_grader.sandbox.limits import MB, Limits
 
 LINUX = sys.platform == "linux"
+ALWAYS_OPEN = 4  # the standard streams and the socket
 
 
 class Meter:
@@ -63,15 +64,16 @@ class Meter:
             return "memory"
         most = self._entries + int(limits.files)
         entries, size = folders.usage(self._folder, most)
-        if entries > most:
+        opened = os.listdir(f"{self._proc}/fd") if LINUX else []
+        if entries > most or len(opened) > limits.files + ALWAYS_OPEN:
             return "files"
-        deleted = self._deleted_bytes(thorough) if LINUX else 0
+        deleted = self._deleted_bytes(opened, thorough) if LINUX else 0
         return "disk" if size + deleted - self._bytes > limits.disk_mb * MB else None
 
-    def _deleted_bytes(self, thorough: bool) -> float:
+    def _deleted_bytes(self, opened: list[str], thorough: bool) -> float:
         """A deleted file keeps its space while it is open or mapped."""
         sizes: dict[int, float] = {}
-        for descriptor in os.listdir(f"{self._proc}/fd"):
+        for descriptor in opened:
             with suppress(OSError):
                 if (file := os.stat(f"{self._proc}/fd/{descriptor}")).st_nlink == 0:
                     sizes[file.st_ino] = file.st_size

@@ -26,8 +26,8 @@ from linlab_grader.sandbox.limits import MB, Limits
 if TYPE_CHECKING:
     from linlab_grader.sandbox.confinement import Confinement
 
-# Room above the memory limit, so that the cell that passes it is the one that is stopped.
-SPARE_MEMORY = 256 * MB
+# Room above these limits, so that the cell that passes one is the one that is stopped.
+SPARE_MEMORY, SPARE_FILES = 256 * MB, 20
 CHILD_SOCKET = 3
 PR_SET_PDEATHSIG = 1
 
@@ -103,10 +103,11 @@ class Parent:
             ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL.value)
             if self.confinement is not None:
                 self.confinement.apply(folder)
-            if os.getppid() == parent:
-                self.server.serve(connection, self.readable)
         except Exception:
             connection.sendall(traceback.format_exc().encode())
+        else:
+            if os.getppid() == parent:
+                self.server.serve(connection, self.readable)
         finally:
             leave(1)
 
@@ -114,6 +115,7 @@ class Parent:
         in_use = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
         wanted = {
             resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_NOFILE: int(self.limits.files) + SPARE_FILES,
             resource.RLIMIT_FSIZE: int(self.limits.disk_mb * MB) + 1,
             resource.RLIMIT_AS: in_use + int(self.limits.memory_mb * MB) + SPARE_MEMORY,
         }

@@ -73,6 +73,9 @@ HONEST = {
         extra("import sys\nsys.stdout = open('log', 'w')\nsys.stdout.close()")
         | {"mean_y": "print(1)\nRIGHT"}
     ),
+    "wanders-off": Row(
+        {"before student": ["%cd ..", "import matplotlib\nmatplotlib.use('TkAgg')"]}
+    ),
     "sets-an-alarm": Row(
         extra("import signal, time\nsignal.setitimer(0, 0.01)")
         | {"slope": "time.sleep(.05)\nRIGHT"}
@@ -148,6 +151,17 @@ ACCIDENTS = {
         extra("import os\nfor _ in range(1500):\n    os.mkdir('d', 0o300)\n    os.chdir('d')"),
         note="more than 50 files",
     ),
+    "leaves-files-open": Row(
+        extra("files = []\nwhile True: files.append(open('data.py'))")
+        | {"mean_y": "import colorsys\nRIGHT"},
+        note="more than 50 files",
+    ),
+    "hangs-when-shown": Row(
+        {
+            "mean_y": "import time\nclass Slow:\n    __repr__ = lambda _: time.sleep(99)\n(mean_y := y.mean(), Slow())"
+        },
+        note=TIME,
+    ),
     "starts-many-threads": Row(
         extra(
             "import threading, time\nthreading.stack_size(2**17)\n"
@@ -164,10 +178,11 @@ ACCIDENTS = {
     ),
     "starts-a-pool": Row(extra("import multiprocessing\nmultiprocessing.Pool(2)"), note="refuses"),
     "shell-lines": Row(
-        {"slope": "!pip install numpy\n%pip install numpy\nfiles = !ls\nRIGHT"}
+        {"slope": "!pip install numpy\n%pip install numpy\nfiles = !ls\n%%time\nRIGHT"}
         | extra("%%bash\nls", "pip install numpy"),
         note="shell commands, which were skipped",
     ),
+    "loads-an-absent-extension": Row({"slope": "%load_ext lab_black\nRIGHT"}, (), "lab_black"),
     "asks-for-input": Row({"slope": "input()\nRIGHT"}, SLOPE, "keyboard input", "keyboard"),
     "imports-what-is-absent": Row(
         {"slope": "import not_installed\nRIGHT"}, SLOPE, "imports not_installed", "No module named"

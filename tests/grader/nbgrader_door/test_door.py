@@ -61,11 +61,15 @@ def test_nothing_that_a_student_hands_in_is_trusted(tmp_path, assignment):
     trap = f"open({str(tmp_path / 'ran')!r}, 'w')\n"
     doors.hand_in(tmp_path, "eve", NAME, trap + "EXERCISES = []", "checks.py")
     doors.hand_in(tmp_path, "eve", NAME, trap + "generate = lambda _: {'x': 0, 'y': 0}", "data.py")
+    doors.hand_in(tmp_path, "eve", NAME, SCRIPT, "look.svg")
+    doors.hand_in(tmp_path, "eve", NAME, "1,2", "mine.csv")
     (tmp_path / "submitted/eve" / NAME / "notes.txt").symlink_to(assignment.folder / "checks.py")
     with doors.formgrader(tmp_path) as autograde:
         assert autograde(NAME, "eve")["success"]
     assert doors.scores(tmp_path, NAME) == {"eve": dict.fromkeys(POINTS, 0)}
     assert not (tmp_path / "ran").exists()
+    served = {path.name for path in (tmp_path / "autograded/eve" / NAME).iterdir()}
+    assert served == {f"{NAME}.ipynb", "data.py", "mine.csv"}
     page = doors.shown(tmp_path, "eve", NAME)
     assert scripts_in(page) == []
     assert BeautifulSoup(page, "html.parser").text.count(SCRIPT) == 3
@@ -116,7 +120,8 @@ def test_nbgraders_own_example_scores_as_it_does_in_nbgrader(tmp_path):
     doors.prepare(tmp_path, "ps1")
 
     def totals():
-        return {name: sum(got.values()) for name, got in doors.scores(tmp_path, "ps1").items()}
+        scores = doors.scores(tmp_path, "ps1")
+        return {name: sum(filter(None, got.values())) for name, got in scores.items()}
 
     doors.linlab(tmp_path, "grade", "ps1", "inbox")
     assert totals() == {"bitdiddle": 1.5, "hacker": 3.0}

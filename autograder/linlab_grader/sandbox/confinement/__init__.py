@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import resource
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -29,7 +28,6 @@ class Confinement:
 
     def apply(self, folder: Path) -> None:
         """Confine this process, for good, to reading Python and writing in `folder`."""
-        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
         _drop_capabilities()
         self.files.apply(folder)
         instructions = for_this_process(self._filter)

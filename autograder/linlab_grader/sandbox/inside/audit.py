@@ -48,6 +48,8 @@ TRACING = frozenset(("sys.setprofile", "sys.settrace", "sys.monitoring.register_
 ATTRIBUTES = frozenset(("tb_frame", "gi_frame", "cr_frame", "ag_frame", "__code__"))
 # Libraries look here to learn about the machine.
 ROUTINE = ("/sys/", "/dev/", "/usr/", "/proc/self/", "/proc/cpuinfo", "/proc/meminfo", "/etc/os-")
+# A library that is loading, or a traceback that looks for its lines.
+NOT_THE_STUDENTS_DOING = ("_find_and_load", "updatecache")
 
 
 def install(report: Report, judging: list[bool], readable: Sequence[str] | None) -> None:
@@ -122,13 +124,13 @@ def _report_refusal(
             kind = None if event == "os.mkdir" and os.access(detail, os.F_OK) else "write"
         elif not (detail + "/").startswith(tuple(readable)) and os.access(detail, os.F_OK):
             kind = "read"
-    if kind and "_find_and_load" not in _callers(frame):  # what a library does as it loads
+    if kind and _callers(frame).isdisjoint(NOT_THE_STUDENTS_DOING):
         report(kind, detail)
 
 
-def _callers(frame: FrameType | None) -> str:
-    names = []
+def _callers(frame: FrameType | None) -> set[str]:
+    names = set()
     while frame is not None:
-        names.append(frame.f_code.co_name)
+        names.add(frame.f_code.co_name)
         frame = frame.f_back
-    return " ".join(names)
+    return names

@@ -44,3 +44,4 @@ def install() -> None:
     sys.modules[NAME] = backend = ModuleType(NAME)
     vars(backend).update(FigureCanvas=FigureCanvasAgg, show=show)
     matplotlib.use(f"module://{NAME}")
+    vars(matplotlib)["use"] = lambda *_, **__: None  # a student's window cannot open here

@@ -39,10 +39,11 @@ class Outputs:
     def write(self, stream: str, text: str) -> None:
         if not self.wanted or not (text := self._fitted(text)):
             return
-        if self.items and self.items[-1].get("name") == stream:
-            self.items[-1]["text"].append(text)
+        items = self.items  # a thread may print just as the next cell begins
+        if items and items[-1].get("name") == stream:
+            items[-1]["text"].append(text)
         elif self.has_room():
-            self.items.append({"name": stream, "text": [text]})
+            items.append({"name": stream, "text": [text]})
 
     def show(self, bundle: dict[str, Any]) -> None:
         if self.has_room() and (data := self.kept(bundle)):

@@ -113,7 +113,8 @@ class Server:
         """Make this process look to a student's code as a kernel would."""
         seeds.reseed(seed)
         os.environ.pop("XDG_CACHE_HOME", None)
-        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(Path.cwd())
+        self.folder = Path.cwd()
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(self.folder)
         sys.stdout, sys.stderr = Stream("stdout", self.outputs), Stream("stderr", self.outputs)
         vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
         for name in self.own_modules:
@@ -134,6 +135,9 @@ class Server:
         self.outputs.begin(outputs_wanted)
         if any(getattr(stream, "closed", True) for stream in (sys.stdout, sys.stderr)) or judging:
             sys.stdout, sys.stderr = self.streams
+        with suppress(OSError):
+            if not Path.cwd().is_relative_to(self.folder):  # where nothing could be read
+                os.chdir(self.folder)
         if judging:
             sys.settrace(None)
             sys.setprofile(None)
@@ -165,7 +169,8 @@ class Server:
         self._begin(judging=is_test, outputs_wanted=request["outputs"])
         threads, spawned, value, failure = count_threads(), None, None, None
         try:
-            for position, code in enumerate(self._compile(request)[: request["statements"]]):
+            compiled = self._compile(request)[: request["statements"]]
+            for position, code in enumerate(compiled):
                 if position and not is_test:
                     progress(position)
                 value = evaluate(code, self.variables)
@@ -178,6 +183,8 @@ class Server:
                     spawned = None
                 elif spawned is None:
                     spawned = position
+            if not is_test and (value is not None or figures.Gcf.figs):
+                progress(len(compiled))  # if showing them runs away, the statements still count
         except BaseException as error:
             undone, value = undo(), None
             self._report_patches(undone)

@@ -3,6 +3,8 @@
 import builtins
 import getpass
 import re
+import sys
+import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -17,6 +19,11 @@ from linlab_grader.sandbox.inside.outputs import PICTURES, Outputs
 SHELL_LINES = ("pip", "conda", "mamba", "micromamba", "uv", "sx", "system", "sc", "!")
 SHELL_CELLS = ("bash", "sh", "script", "sx", "system", "!", "perl", "ruby", "python", "python3")
 POINTLESS_LINES = ("matplotlib", "gui", "debug", "pdb", "autoreload", "aimport")
+POINTLESS_LINES += (
+    "%time",
+    "%timeit",
+    "%capture",
+)  # how `%%time` is read below a cell's first line
 
 
 class NoKeyboard(RuntimeError):
@@ -51,10 +58,21 @@ def make_shell(outputs: Outputs) -> InteractiveShell:
             "input() waits for a keyboard, and there is none when a notebook is graded"
         )
 
+    def load_extension(name: str) -> None:
+        try:
+            shell.extension_manager.load_extension(name.strip())
+        except ModuleNotFoundError:  # a formatter or the like, which the answer does not need
+            outputs.report("import", name)
+
+    def show_traceback(*_: object, **__: object) -> None:
+        # For errors in a magic or while showing a value. IPython's own takes half a second.
+        print(*traceback.format_exception_only(sys.exception()), sep="", end="", file=sys.stderr)
+
     def leave(*_: object, **__: object) -> NoReturn:
         raise SystemExit
 
     shell.system, shell.getoutput, shell.enable_gui = skip_quietly, skip, lambda gui=None: None
+    shell.showtraceback = show_traceback
     shell.db = {}  # where %cd and %store keep their history, outside the working folder
     shell.user_ns.update(exit=leave, quit=leave)
     builtins.input = getpass.getpass = ask
@@ -66,6 +84,8 @@ def make_shell(outputs: Outputs) -> InteractiveShell:
         register(skip_quietly, "cell", name)
     for name in POINTLESS_LINES:
         register(lambda line: None, "line", name)
+    for name in ("load_ext", "reload_ext"):
+        register(load_extension, "line", name)
     register(_once(shell.find_line_magic("timeit")), "line_cell", "timeit")
     shell.builtin_trap.__enter__()  # for good: `get_ipython` and `display` as built-ins
     return shell
