@@ -78,7 +78,8 @@ def _stub(cell: Cell, checked: set[str], indent: str, whole_cell: bool) -> list[
 
 def _runs(cell: Cell, region: str) -> Iterator[tuple[bool, list[str]]]:
     """The cell's lines, cut into runs inside (markers included) and outside such a region."""
-    inside, run = False, []
+    inside = False
+    run: list[str] = []
     for line in "".join(cell["source"]).split("\n"):
         begins, ends = f"BEGIN {region}" in line, f"END {region}" in line
         if (begins and inside) or (ends and not inside):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from linlab_grader.assignment import Assignment
 from linlab_grader.course import Course, CourseError
+from linlab_grader.gradebook import register
 from linlab_grader.release.definitions import definition_faults
 from linlab_grader.release.generate import generate
 from linlab_grader.release.leaks import leaks
@@ -33,6 +34,9 @@ def release(
                 raise CourseError("\n  ".join([heading, *found]))
             say(f"{assignment.name}: verified")
             made.append(folder)
+        for assignment in assignments:
+            for notice in register(course, assignment):
+                say(notice)
         course.release.mkdir(exist_ok=True)
         for folder in made:
             target = course.release / folder.name

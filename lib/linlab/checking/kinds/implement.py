@@ -73,7 +73,7 @@ class Implement(Exercise):
         if not failed:
             return Verdict(Status.RIGHT, 1.0)
         if failed[0].edge:
-            return self._fails_on_edges(failed)
+            return self._fails_on_edge(failed[0], trials[:ORDINARY_DRAWS])
         smallest = min((trial for trial in failed if not trial.edge), key=_size)
         if mistake := self._mistake(trials[:ORDINARY_DRAWS]):
             return mistake.verdict(detail=self._example(smallest))
@@ -88,7 +88,7 @@ class Implement(Exercise):
     def _mistake(self, trials: list[_Trial]) -> Mistake | None:
         def explains(mistake: Mistake, trial: _Trial) -> bool:
             result = mistake.result(*trial.arguments)
-            return result is not None and self._gives(trial.reply, result)
+            return self._gives(trial.reply, trial.expected if result is None else result)
 
         # A mistaken formula may well take the root of a negative number.
         with warnings.catch_warnings(action="ignore"):
@@ -97,13 +97,13 @@ class Implement(Exercise):
                     return mistake
         return None
 
-    def _fails_on_edges(self, failed: list[_Trial]) -> Verdict:
-        detail = self._example(failed[0])
-        if mistake := self._mistake(failed[:1]):
+    def _fails_on_edge(self, failed: _Trial, ordinary: list[_Trial]) -> Verdict:
+        detail = self._example(failed)
+        if mistake := self._mistake([failed, *ordinary]):
             return mistake.verdict(CREDIT_WITHOUT_EDGES, detail)
-        message = f"It works on ordinary inputs, but fails when {inline(failed[0].edge)}."
-        if failed[0].reply.kind == "failed":
-            message += f" It stopped: {code(failed[0].reply.data)}"
+        message = f"It works on ordinary inputs, but fails when {inline(failed.edge)}."
+        if failed.reply.kind == "failed":
+            message += f" It stopped: {code(failed.reply.data)}"
         return Verdict(Status.PARTLY_RIGHT, CREDIT_WITHOUT_EDGES, message, detail)
 
     def _unexplained(self, trial: _Trial) -> Verdict:

@@ -1,0 +1,1 @@
+"""Simulated classes, for `linlab demo` and the benchmarks."""

@@ -1,0 +1,73 @@
+"""Every assignment of the course is fit to release, and release/ is what source/ gives."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from linlab.checking import Construct, Prove
+from linlab_grader.assignment import Assignment
+from linlab_grader.course import Course
+from linlab_grader.release.generate import generate
+from linlab_grader.release.leaks import leaks
+from linlab_grader.release.publish import faults
+from linlab_grader.sandbox import Limits, Sandbox
+
+COURSE = Course(Path(__file__).parents[2])
+ASSIGNMENTS = [Assignment.load(COURSE, name) for name in COURSE.assignment_names()]
+WORKSHEETS = [assignment for assignment in ASSIGNMENTS if not assignment.checks.sealed]
+every_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda a: a.name)
+every_worksheet = pytest.mark.parametrize("sheet", WORKSHEETS, ids=lambda a: a.name)
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with Sandbox(Limits(), hidden=[COURSE.root], confined=False) as running:
+        running.verify()
+        yield running
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+@every_assignment
+def test_release_is_verified_and_up_to_date(assignment, sandbox, tmp_path):
+    fresh = generate(assignment, tmp_path)
+    assert contents(COURSE.release / assignment.name) == contents(fresh), "run `linlab release`"
+    assert faults(assignment, fresh, sandbox, ["simulated-a", "simulated-b"]) == []
+
+
+@every_assignment
+def test_the_grader_blanks_a_notebook_as_nbgrader_does(assignment):
+    for name, blank in assignment.blanks.items():
+        given = json.loads((COURSE.release / assignment.name / f"{name}.ipynb").read_bytes())
+        assert [c["source"] for c in blank["cells"]] == [
+            "".join(c["source"]) for c in given["cells"]
+        ]
+
+
+@every_worksheet
+def test_a_worksheet_has_hints_and_points_to_its_lesson(sheet):
+    lesson = COURSE.root / "course" / f"{sheet.checks.lesson}.ipynb"
+    headings = {
+        line.lstrip("# ").strip().replace("`", "")
+        for cell in json.loads(lesson.read_bytes())["cells"]
+        for line in cell["source"]
+        if line.startswith("#")
+    }
+    exercises = sheet.checks.exercises.values()
+    assert len(exercises) >= 10
+    assert [e.id for e in exercises if not e.hints or e.section not in headings] == []
+    assert sum(item.manual for item in sheet.items) <= 1
+    assert list(leaks(sheet, [lesson])) == []
+
+
+def test_the_course_is_whole():
+    exercises = [e for sheet in WORKSHEETS for e in sheet.checks.exercises.values()]
+    assert len(WORKSHEETS) == 11
+    assert len(exercises) >= 120
+    assert sum(isinstance(e, Prove) for e in exercises) == 14
+    assert any(isinstance(e, Construct) for e in exercises)
+    assert sum(len(getattr(e, "mistakes", ())) for e in exercises) >= 150
+    assert {a.name for a in ASSIGNMENTS if a.checks.sealed} == {"midterm", "final"}

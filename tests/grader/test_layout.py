@@ -1,0 +1,55 @@
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from linlab_grader.assignment import Assignment
+from linlab_grader.cli import main
+from linlab_grader.course import Course
+from linlab_grader.release.leaks import leaks
+
+ROOT = Path(__file__).parents[2]
+SHEET = "03-least-squares/03-least-squares.ipynb"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_init_never_overwrites_work(capsys):
+    assert main(["init", "course", "--student"]) == 0
+    work, lost = Path("course/release", SHEET), Path("course/course/00-start.ipynb")
+    work.write_text("my answers")
+    lost.unlink()
+    assert main(["init", "course", "--student"]) == 0
+    assert work.read_text() == "my answers"
+    assert lost.exists()
+    assert SHEET in capsys.readouterr().out
+
+
+def test_a_students_copy_has_no_solution_no_grader_and_only_the_exams_handed_over():
+    assert main(["init", "course", "--student", "--exam", "midterm"]) == 0
+    given = [path for path in Path("course").rglob("*") if path.is_file()]
+    assert not [path for path in given if {"source", "linlab_grader", "final"} & set(path.parts)]
+    exam = sorted(path.name for path in Path("course/release/midterm").iterdir())
+    assert exam == ["data.py", "midterm.ipynb", "sealed.json"]
+    course = Course(ROOT)
+    for name in ("03-least-squares", "midterm", "final"):
+        assert list(leaks(Assignment.load(course, name), given)) == []
+
+
+def test_the_bundle_is_of_the_instructors_own_course_and_refuses_a_solution(monkeypatch, capsys):
+    assert main(["init", "course"]) == 0
+    monkeypatch.chdir("course")
+    Path("course/12-mine.ipynb").write_text("{}")
+    assert main(["bundle"]) == 0
+    names = zipfile.ZipFile("linlab-course.zip").namelist()
+    assert "linlab-course/course/12-mine.ipynb" in names
+    assert not [name for name in names if "midterm" in name or "final" in name]
+
+    shutil.copy(Path("source", SHEET), Path("release", SHEET))
+    assert main(["bundle", "second.zip"]) == 2
+    assert "would give students a solution" in capsys.readouterr().err
+    assert not Path("second.zip").exists()

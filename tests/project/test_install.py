@@ -1,0 +1,59 @@
+"""The wheel and the student's bundle, each in an environment of its own, outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.install
+PINNED = os.environ | {"PIP_CONSTRAINT": str(ROOT / "constraints.txt")}
+
+
+def run(*command, cwd, status=0):
+    done = subprocess.run(command, cwd=cwd, env=PINNED, capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
+
+
+def run_lesson(python, course):
+    lesson = "course/03-least-squares.ipynb"
+    code = "import nbclient, nbformat, sys; nbclient.execute(nbformat.read(sys.argv[1], 4))"
+    run(python, "-c", code, lesson, cwd=course)
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """A folder with the wheel installed in `env` and a course laid down in `mon cours`."""
+    home = tmp_path_factory.mktemp("install") / "année 1"
+    home.mkdir()
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=home)
+    run(sys.executable, "-m", "venv", "env", cwd=home)
+    run(home / "env/bin/python", "-m", "pip", "install", *home.glob("*.whl"), cwd=home)
+    run(home / "env/bin/linlab", "init", "mon cours", cwd=home)
+    return home
+
+
+def test_the_wheel_runs_the_demo_and_a_lesson(home):
+    assert "report.html" in run(home / "env/bin/linlab", "demo", "demo", cwd=home)
+    assert len(list(home.glob("demo/results/*/feedback/*.html"))) == 30
+    run_lesson(home / "env/bin/python", home / "mon cours")
+
+
+def test_the_bundle_installs_and_runs_by_itself(home):
+    run(home / "env/bin/linlab", "bundle", home / "bundle.zip", cwd=home / "mon cours")
+    with zipfile.ZipFile(home / "bundle.zip") as bundle:
+        bundle.extractall(home)
+    course, sheet = home / "linlab-course", "03-least-squares/03-least-squares.ipynb"
+    start = (sys.executable, "start.py", "check", f"release/{sheet}")
+    assert "not attempted" in run(*start, cwd=course, status=1)
+    shutil.copy(ROOT / "source" / sheet, course / "release" / sheet)
+    assert "Installing" not in run(*start, cwd=course)
+    python = course / ".venv/bin/python"
+    run_lesson(python, course)
+    for absent in ("linlab_grader", "nbgrader"):
+        run(python, "-c", f"import {absent}", cwd=course, status=1)
