@@ -16,6 +16,7 @@ from linlab.proofs.workspace import Workspace
 # The most that a goal earns before it is stated, and a proof before it is free of faults.
 UNSTATED = 0.8
 FLAWED = 0.9
+_LEMMAS = 8
 
 
 class Progress(NamedTuple):
@@ -34,20 +35,23 @@ class _Route(NamedTuple):
 
 
 def progress(theory: Theory, derivation: Derivation) -> Progress:
-    earned = total = 0.0
+    goals = [goal.equation for goal in theory.statement.goals]
+    starts = [max(min(map(len, needs), default=1), 1) for needs in theory.needs]
+    # The cheap search runs for every goal before the dear one, since they share a meter.
+    routes = {
+        number: [_shorten(derivation, goals[number], _Route(facts)) for facts in needs]
+        for number, needs in enumerate(theory.needs)
+        if needs and number not in derivation.reached
+    }
+    earned: float = sum(starts[number] for number in derivation.reached)
     needed: set[str] = set()
-    for number, (goal, needs) in enumerate(zip(theory.statement.goals, theory.needs, strict=True)):
-        start = min(map(len, needs), default=1)
-        total += max(start, 1)
-        if number in derivation.reached:
-            earned += max(start, 1)
-        elif needs:
-            routes = [_shorten(derivation, goal.equation, _Route(facts)) for facts in needs]
-            best = min(routes, key=_Route.length)
-            needed |= _after_last_line(derivation, goal.equation, best).facts
-            earned += UNSTATED * start * (start - best.length()) / max(start - 1, 1)
+    for number, found in routes.items():
+        best = min(found + _by_lemmas(theory, derivation, goals[number]), key=_Route.length)
+        needed |= _after_last_line(derivation, goals[number], best).facts
+        start = starts[number]
+        earned += UNSTATED * start * max(start - best.length(), 0) / max(start - 1, 1)
     in_order = [name for name in theory.statement.citable if name in needed]
-    return Progress(round(min(earned / total, FLAWED), 2), in_order)
+    return Progress(round(min(earned / sum(starts), FLAWED), 2), in_order)
 
 
 def _shorten(derivation: Derivation, goal: Equation, route: _Route) -> _Route:
@@ -63,6 +67,24 @@ def _shorten(derivation: Derivation, goal: Equation, route: _Route) -> _Route:
                 break
             route = best
     return best
+
+
+def _by_lemmas(theory: Theory, derivation: Derivation, goal: Equation) -> list[_Route]:
+    """Lemmas may save a fact only together: starts from them all and drops what can be spared."""
+    ends = [chain for chain in derivation.chains if len(chain.support) > 1][-_LEMMAS:]
+    if len(ends) < 2:
+        return []
+    space, facts = derivation.space, theory.statement.citable
+    results = [chain.readings()[0] for chain in ends]
+    with suppress(TooLarge):
+        for name in [name for name in facts if any(name in chain.support for chain in ends)]:
+            if space.follows(goal, fewer := [n for n in facts if n != name], results):
+                facts = fewer
+        for result in list(results):
+            if space.follows(goal, facts, others := [r for r in results if r != result]):
+                results = others
+        return [_Route(frozenset(facts), tuple(results))]
+    return []
 
 
 def _after_last_line(derivation: Derivation, goal: Equation, route: _Route) -> _Route:

@@ -21,7 +21,8 @@ def diagnose(theory: Theory, derivation: Derivation, step: Step) -> Fault:
     space, line = derivation.space, step.line
     cited = derivation.counted(step)
     column = step.equation[1].start if len(line.members) + line.continues > 2 else None
-    fault = Fault(Problem.JUMP, "This does not follow from what it cites. Take smaller steps.")
+    message = "This does not follow from what it cites. Cite each fact it uses, in smaller steps."
+    fault = Fault(Problem.JUMP, message)
     with suppress(TooLarge):
         if example := theory.counter_example(space, step.equation):
             fault = Fault(Problem.FALSE, f"This is false. {example}{_slip(theory, step)}")
@@ -31,10 +32,12 @@ def diagnose(theory: Theory, derivation: Derivation, step: Step) -> Fault:
             fault = too_many(space.statement.limit, len(cited))
         else:
             fault = (
-                _lost_sign(derivation, step, cited)
-                or _hidden_division(derivation, step, cited)
+                _missing_facts(derivation, step, cited, 1)
                 or _unlabelled_line(derivation, step, cited)
-                or _missing_facts(derivation, step, cited)
+                or _lost_sign(derivation, step, cited)
+                or _hidden_division(derivation, step, cited)
+                or _missing_facts(derivation, step, cited, 2)
+                or _too_big(derivation, step)
             )
     fault.column = column
     return fault
@@ -77,6 +80,8 @@ def _lost_sign(derivation: Derivation, step: Step, cited: list[str]) -> Fault | 
 def _hidden_division(derivation: Derivation, step: Step, cited: list[str]) -> Fault | None:
     """Whether the step would follow if one factor were known not to be zero."""
     space, algebra = derivation.space, derivation.space.algebra
+    if space.statement.abstract:
+        return None
     doubtful: list[Poly] = []
 
     def record(poly: Poly) -> bool:
@@ -125,37 +130,54 @@ def _unlabelled_line(derivation: Derivation, step: Step, cited: list[str]) -> Fa
     return None
 
 
-def _missing_facts(derivation: Derivation, step: Step, cited: list[str]) -> Fault:
-    statement = derivation.space.statement
-    limit = statement.limit
-    labels = [label for label, chain in derivation.labelled.items() if chain is not step.before]
-    others = [name for name in [*statement.citable, *labels[-6:]] if name not in cited]
-    for size in (1, 2)[:limit]:
-        for extra in combinations(others, size):
-            if not derivation.stands(step, [*cited, *extra]):
-                continue
-            kept = list(cited)
-            for name in cited:
-                if derivation.stands(step, [*(n for n in kept if n != name), *extra]):
-                    kept.remove(name)
-            uses = listed(list(extra))
-            if len(kept) + size > limit:
-                message = (
-                    f"This is true, but it needs {uses} as well as {listed(kept)}, and a step may "
-                    f"cite only {limit}. Split it into smaller steps."
-                )
-                return Fault(Problem.JUMP, message)
-            verb = "also uses" if kept else "uses"
-            instead = f", not {listed(cited)}" if cited and not kept else ""
-            ending = ", ".join([*kept, *extra])
+def _missing_facts(derivation: Derivation, step: Step, cited: list[str], size: int) -> Fault | None:
+    """Whether citing this many more facts or labels would make the step follow."""
+    limit = derivation.space.statement.limit
+    if size > limit or len(cited) + size > limit + 1:
+        return None
+    for extra in combinations(_candidates(derivation, step, cited), size):
+        if not derivation.stands(step, [*cited, *extra]):
+            continue
+        kept = list(cited)
+        for name in cited:
+            if derivation.stands(step, [*(n for n in kept if n != name), *extra]):
+                kept.remove(name)
+        uses = listed(list(extra))
+        if len(kept) + size > limit:
             message = (
-                f"This is true, but it {verb} {uses}{instead}. End the line with `by {ending}`."
+                f"This is true, but it needs {uses} as well as {listed(kept)}, and a step may "
+                f"cite only {limit}. Split it into smaller steps."
             )
-            return Fault(Problem.UNCITED, message)
+            return Fault(Problem.JUMP, message)
+        verb = "also uses" if kept else "uses"
+        instead = f", not {listed(cited)}" if cited and not kept else ""
+        ending = ", ".join([*kept, *extra])
+        message = f"This is true, but it {verb} {uses}{instead}. End the line with `by {ending}`."
+        return Fault(Problem.UNCITED, message)
+    return None
+
+
+def _candidates(derivation: Derivation, step: Step, cited: list[str]) -> list[str]:
+    """What else the step could cite. What defines a name on one side only is likeliest."""
+    statement = derivation.space.statement
+    labels = {n: c for n, c in derivation.labelled.items() if c is not step.before}
+    changed = set(step.equation[0].names()) ^ set(step.equation[1].names())
+
+    def unrelated(name: str) -> bool:
+        heads = [written.equation[0] for written in statement.facts.get(name, ())]
+        heads += labels[name].members[:1] if name in labels else []
+        return not any(changed.issuperset(head.names()) for head in heads)
+
+    options = [*statement.citable, *list(labels)[-6:]]
+    return sorted((name for name in options if name not in cited), key=unrelated)
+
+
+def _too_big(derivation: Derivation, step: Step) -> Fault:
+    statement = derivation.space.statement
     if not derivation.space.follows(step.equation, statement.citable):
         message = "The checker cannot get this from the facts, even from all of them together."
         return Fault(Problem.UNSHOWN, message)
-    facts = "one fact" if limit == 1 else f"{limit} facts"
+    facts = "one fact" if statement.limit == 1 else f"{statement.limit} facts"
     message = (
         f"This is true, but it is too big a step: it needs more than the line above and {facts}. "
         "Get there in smaller steps."

@@ -5,15 +5,18 @@ share a word with the target, and the target must be a linear combination of tho
 premise has a direction, so the order of the rules cannot matter.
 """
 
+import heapq
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
 
 from linlab.proofs.elimination import Elimination
+from linlab.proofs.faults import TooLarge
 from linlab.proofs.ring import ONE, Frac
 from linlab.proofs.words import Matrix, Word, Words, spelled
 
-MAX_ROWS = 150
-# How much longer than those of the target and the premises a word in between may be.
-_SLACK = 4
+# The search for products could go on for ever, so it gives up after this much work.
+SEARCH_BUDGET = 12_000
 
 Definition = tuple[str, Matrix]
 
@@ -28,10 +31,47 @@ def follows(words: Words, premises: list[Matrix], target: Matrix) -> bool:
             return True
         for atom, value in Elimination(algebra).solve(scalars):
             target, *premises = (_put_scalar(words, m, atom, value) for m in (target, *premises))
-    definitions, premises = solve(words, premises)
+    definitions, premises = solve(words, [_isolated(words, premise) for premise in premises])
     for name, matrix in definitions:
         target = words.rewrite(target, name, matrix)
-    return not target.terms or _in_span(words, _rules(words, premises, target), target)
+    target = _cancelled(words, target)
+    if not target.terms:
+        return True
+    with suppress(TooLarge):
+        return _in_span(words, _rules(words, premises, target), target)
+    # A product that grew too long only ends the search. An empty meter ends the check.
+    algebra.meter.charge(0)
+    return False
+
+
+def _isolated(words: Words, premise: Matrix) -> Matrix:
+    """From X'X b = X'y, the equivalent b = inv(X'X) X'y, which can be substituted."""
+    for inverse in map(words.inverse, words.regular):
+        if _fits(inverse, premise):
+            solved = _cancelled(words, words.product([inverse, premise]))
+            if any(_stands_alone(words, word, solved) for word in solved.terms):
+                return solved
+    return premise
+
+
+def _cancelled(words: Words, matrix: Matrix) -> Matrix:
+    """Strikes out each inverse that stands beside its own matrix, if the law may be used."""
+
+    def shortened(word: Word) -> Word:
+        for place, letter in enumerate(word):
+            if letter.kind == "inv" and len(letter.inside.terms) == 1:
+                (inside,) = letter.inside.terms
+                for start, pair in (
+                    (place, (letter, *inside)),
+                    (place - len(inside), (*inside, letter)),
+                ):
+                    if start >= 0 and word[start : start + len(pair)] == pair:
+                        return shortened(word[:start] + word[start + len(pair) :])
+        return word
+
+    if "inverse" in words.withheld:
+        return matrix
+    return words.collect(((shortened(w), c) for w, c in matrix.terms.items()), matrix.shape)
 
 
 def _put_scalar(words: Words, matrix: Matrix, atom: int, value: Frac) -> Matrix:
@@ -80,7 +120,7 @@ def _rules(words: Words, premises: list[Matrix], target: Matrix) -> list[Matrix]
     rules = [*premises, *map(words.expect, moments)]
     rules += [words.transpose(rule) for rule in rules]
     rules += [words.expect(rule) for rule in rules if rule.is_random()]
-    rules = _distinct(rules)
+    rules = _distinct([_cancelled(words, rule) for rule in rules])
     if "inverse" in words.withheld:
         return rules
     sources = [target, *premises, *map(words.inverse, words.regular)]
@@ -91,9 +131,15 @@ def _rules(words: Words, premises: list[Matrix], target: Matrix) -> list[Matrix]
         for letter, unit in zip(inverses, units, strict=True)
         for pair in ([unit, letter.inside], [letter.inside, unit])
     ]
-    # A premise may be multiplied by an inverse on either side, or on both.
-    rules += [words.product([unit, rule]) for unit in units for rule in rules if _fits(unit, rule)]
-    rules += [words.product([rule, unit]) for unit in units for rule in rules if _fits(rule, unit)]
+    # A premise may be multiplied by an inverse on either side or both, where that undoes something.
+    for side in (1, -1):
+        pairs = [[unit, rule][::side] for unit in units for rule in rules]
+        for product in (words.product(pair) for pair in pairs if _fits(*pair)):
+            shorter = _cancelled(words, product)
+            if shorter.terms.keys() != product.terms.keys() or any(
+                len(i.inside.terms) > 1 for i in inverses
+            ):
+                rules.append(shorter)
     return cancelling + rules
 
 
@@ -106,37 +152,47 @@ def _fits(a: Matrix, b: Matrix) -> bool:
 
 
 def _in_span(words: Words, rules: list[Matrix], target: Matrix) -> bool:
+    """Tries the shortest products first."""
     by_word: dict[Word, list[Matrix]] = {}
     for rule in rules:
         for word in rule.terms:
             by_word.setdefault(word, []).append(rule)
-    longest = max(map(len, [*by_word, *target.terms])) + _SLACK
-    span = _Span(words)
-    queue, seen = list(target.terms), set(target.terms)
+    meter, span, order = words.algebra.meter, _Span(words), count()
+    give_up_at = meter.left - SEARCH_BUDGET
+    waiting: list[tuple[int, int, Word, Matrix, Word]] = []
+    seen: set[Word] = set()
 
-    def rows() -> Iterator[Matrix]:
-        for word in queue:
-            yield from _rows_at(words, word, by_word)
-        start = len(queue)
-        yield from (rule for rule in rules if rule.shape == (target.shape or (1, 1)))
-        while start < len(queue):
-            yield from _rows_at(words, queue[start], by_word)
-            start += 1
+    def offer(before: Word, zero: Matrix, after: Word) -> None:
+        length = _length(before + after) + max(map(_length, zero.terms), default=0)
+        heapq.heappush(waiting, (length, next(order), before, zero, after))
 
-    for row in rows():
-        if any(len(word) > longest for word in row.terms) or not span.add(row):
-            continue
-        target = span.reduce(target)
-        if not target.terms or len(span.pivots) > MAX_ROWS:
-            break
-        fresh = [word for word in row.terms if word not in seen]
-        seen.update(fresh)
-        queue.extend(fresh)
+    def explore(matrix: Matrix) -> None:
+        for word in [word for word in matrix.terms if word not in seen]:
+            seen.add(word)
+            for product in _products_at(words, word, by_word):
+                offer(*product)
+
+    explore(target)
+    for rule in rules:
+        if (rule.shape or target.shape) == (target.shape or (1, 1)):
+            offer((), rule, ())
+    while waiting and target.terms and meter.left > give_up_at:
+        _, _, before, zero, after = heapq.heappop(waiting)
+        row = words.between(before, zero, after)
+        if span.add(row):
+            target = span.reduce(target)
+            explore(row)
     return not target.terms
 
 
-def _rows_at(words: Words, word: Word, by_word: dict[Word, list[Matrix]]) -> Iterator[Matrix]:
-    """Matrices known to be zero that are likely to hold this word."""
+def _length(word: Word) -> int:
+    return sum(_length(*letter.inside.terms) if letter.kind in ("E", "T") else 1 for letter in word)
+
+
+def _products_at(
+    words: Words, word: Word, by_word: dict[Word, list[Matrix]]
+) -> Iterator[tuple[Word, Matrix, Word]]:
+    """Ways to get this word by putting words on either side of a matrix known to be zero."""
     words.algebra.meter.charge(5 + len(word) ** 2)
     for start, letter in enumerate(word):
         for end in range(start + 1, len(word) + 1):
@@ -145,10 +201,10 @@ def _rows_at(words: Words, word: Word, by_word: dict[Word, list[Matrix]]) -> Ite
             if letter.shape[0] == part[-1].shape[1] == 1:
                 zeros.append(words.subtract(spelled(part), words.transpose(spelled(part))))
             if len(part) == 1 and letter.kind in ("E", "T"):
-                inner = _rows_at(words, next(iter(letter.inside.terms)), by_word)
-                zeros.extend(words.apply(letter.kind, row) for row in inner)
+                inner = _products_at(words, next(iter(letter.inside.terms)), by_word)
+                zeros.extend(words.apply(letter.kind, words.between(*row)) for row in inner)
             for zero in zeros:
-                yield words.product([spelled(word[:start]), zero, spelled(word[end:])])
+                yield word[:start], zero, word[end:]
 
 
 class _Span:

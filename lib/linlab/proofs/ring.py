@@ -79,7 +79,11 @@ class _Keyed(str):
 
 @lru_cache(maxsize=4096)
 def _factored(keyed: _Keyed) -> tuple[int, list[tuple[Poly, int]]]:
-    content, factors = keyed.poly.factor()
+    try:
+        content, factors = keyed.poly.factor()
+    except OverflowError:
+        # python-flint 0.9 cannot sort factors whose coefficients exceed a C int.
+        return 1, [(keyed.poly, 1)]
     return int(content), [(factor, int(power)) for factor, power in factors]
 
 

@@ -13,9 +13,9 @@ from linlab.proofs.statement import Statement
 from linlab.proofs.theory import Theory
 
 # Explanation and credit have meters of their own, so a costly line does not starve them.
-CHECK_BUDGET = 400_000
-DIAGNOSIS_BUDGET = 100_000
-CREDIT_BUDGET = 150_000
+CHECK_BUDGET = 300_000
+DIAGNOSIS_BUDGET = 150_000
+CREDIT_BUDGET = 140_000
 
 _EMPTY = "There is no proof yet. Write one step a line."
 

@@ -116,6 +116,10 @@ class Words:
         terms = ((u + v, multiply(c, d)) for u, c in a.terms.items() for v, d in b.terms.items())
         return self.collect(terms, product_shape(a.shape, b.shape))
 
+    def between(self, before: Word, a: Matrix, after: Word) -> Matrix:
+        shape = product_shape(product_shape(spelled(before).shape, a.shape), spelled(after).shape)
+        return self.collect(((before + word + after, c) for word, c in a.terms.items()), shape)
+
     def linear(self, change: Callable[[Word], Matrix], a: Matrix, shape: Shape) -> Matrix:
         """Extends a map on words to their sums."""
         terms = (

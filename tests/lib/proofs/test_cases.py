@@ -51,6 +51,21 @@ def test_credit_never_falls_along_the_model_proof(name):
     assert 0 < credits[-2] < 1 or name == "warm_up"
 
 
+@pytest.mark.parametrize("name", THEOREMS)
+def test_a_forgotten_citation_is_named(name):
+    lines = MODELS[name].splitlines()
+    texts = ["\n".join([*lines[:n], line.split(" by ")[0]]) for n, line in enumerate(lines)]
+    # Some lines cite nothing, or follow from the line above even so.
+    assert {THEOREMS[name].check(text).problem for text in texts} - {None} == {
+        "a fact left uncited"
+    }
+
+
+def test_lemmas_that_help_only_together_earn_credit():
+    (text,) = [case.text for case in VALID if case.name == "multiplied out"]
+    assert 0 < THEOREMS["between_within"].check(text.rsplit("BSS + WSS", 1)[0]).credit < 1
+
+
 def test_adding_facts_together_earns_nothing():
     report = THEOREMS["slope_rho"].check(
         "b1 = Sxy/Sxx by slope\n"

@@ -99,6 +99,10 @@ def test_the_meter_stops_a_proof(monkeypatch):
     assert (report.outcome, report.problem) == ("too_large", faults.Problem.TOO_LARGE)
 
 
+def test_factors_with_long_coefficients_do_not_raise():
+    assert_sane(THEOREMS["slope_rho"], "b1 = 1/((99999999977*b1 + rho)*(3*b1 + rho + 1))")
+
+
 def test_code_is_not_run(tmp_path):
     witness = tmp_path / "ran"
     report = THEOREMS["slope_rho"].check(f"b1 = open({str(witness)!r}, 'w')")

@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -170,6 +171,21 @@ def test_a_new_theorem(name):
     assert theorem.check(falsehood).problem == "a false step"
     assert theorem.check(theorem.spec()["goals"][0]).credit == 0
     assert "Prove" in theorem.statement_html()
+
+
+def test_the_guide_example_is_a_proof():
+    guide = (Path(__file__).parents[3] / "docs" / "proofs.md").read_text(encoding="utf-8")
+    theorem = Theorem(
+        scalars="a b xbar zbar",
+        sequences={"n": "x_i z_i"},
+        facts={
+            "mean": "xbar = sum(x_i)/n",
+            "shift": "z_i = a + b*x_i",
+            "zbar": "zbar = sum(z_i)/n",
+        },
+        goals="zbar = a + b*xbar",
+    )
+    assert theorem.check(guide.split("```text")[1].split("```")[0]).outcome == "proved"
 
 
 SOUND = {"scalars": "a b c", "facts": {"one": "a = 2*b", "two": "b = 3*c"}, "goals": "a = 6*c"}

@@ -33,7 +33,8 @@ def formulas(html):
         ("normal_equations", "Sxy = sum(x_i - xbar)*(y_i - ybar)", "`y_i` stands outside"),
         (
             "slope_rho",
-            "b1 = Sxy/Sxx by slope\nSxy = rho sqrt(Sxx Syy) by corr\nb1 = rho sqrt(Syy/Sxx)",
+            "b1 = Sxy/Sxx by slope\n= rho sqrt(Syy/Sxx) by corr\n"
+            "s_y/s_x = sqrt(Syy/Sxx) by sd\nb1 = rho s_y/s_x",
             "Start line 1 with `A:` and end this one with `by A`",
         ),
     ],
