@@ -112,7 +112,11 @@ def describe(answer: Any) -> str:
             return f"the text {code(repr(answer[:40]))}"
         case int() | float():
             return "a single number"
-    return f"a collection of {len(_unlabelled(answer))}"
+    items = _unlabelled(answer)
+    widths = {len(item) if isinstance(item, list) else 0 for item in items}
+    if len(widths) == 1 and 0 not in widths:
+        return f"a {len(items)} × {widths.pop()} table"
+    return f"a collection of {len(items)}"
 
 
 def _unlabelled(answer: Any) -> Any:
@@ -160,7 +164,7 @@ def _chosen_word(answer: Any, tolerance: Tolerance) -> str:
         is_word and _spelling(answer) in map(_spelling, tolerance.choices)
     ):
         choices = ", ".join(code(f'"{choice}"') for choice in tolerance.choices)
-        raise WrongForm(f"The choices are {choices}, and this is {describe(answer)}.")
+        raise WrongForm(f"The choices are {choices}, and you gave {describe(answer)}.")
     if not is_word:
         raise WrongForm(f"A word in quotes is wanted, and this is {describe(answer)}.")
     return _spelling(answer)

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from html import escape
 from typing import Any, ClassVar
 
+from linlab.checking.advice import on_trouble
 from linlab.checking.answers import Answers, Reply
 from linlab.checking.data import Data
 from linlab.checking.markup import code, inline
@@ -66,11 +67,13 @@ class Exercise(ABC):
                 message = f"Nothing is called {name} yet. Did the cell above run without an error?"
                 return Verdict(Status.NOT_ATTEMPTED, message=message)
             case "unusable":
-                return Verdict(Status.WRONG_FORM, message=f"{name} gives {escape(reply.data)}.")
+                message = f"{name} gives {escape(reply.data)}.{on_trouble(reply.data)}"
+                return Verdict(Status.WRONG_FORM, message=message)
             case "barred":
                 message = (
                     f"{name} runs {code(reply.data)}, which is barred here and earns nothing. "
                     "Compute the result from its formula."
                 )
                 return Verdict(Status.KNOWN_MISTAKE, message=message, mistake=BARRED)
-        return Verdict(Status.WRONG, message=f"{name} stopped: {code(reply.data)}", detail=detail)
+        message = f"{name} stopped: {code(reply.data)}{on_trouble(reply.data)}"
+        return Verdict(Status.WRONG, message=message, detail=detail)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from linlab.checking import advice
 from linlab.checking.answers import Answers
 from linlab.checking.compare import Tolerance, WrongForm, agrees, right_parts
 from linlab.checking.data import Data
 from linlab.checking.exercise import Exercise, Mistake
-from linlab.checking.markup import code
 from linlab.checking.verdict import Status, Verdict
 
 
@@ -55,16 +55,14 @@ class Analyse(Exercise):
         return None
 
     def _unexplained(self, answer: Any, expected: Any, parts: list[bool]) -> str:
-        if agrees(answer, expected, self.tolerance.one_digit_fewer()):
+        close = agrees(answer, expected, self.tolerance.one_digit_fewer())
+        if close or advice.is_rounded(answer, expected, parts):
             kept = f"{self.digits} significant digits"
             if self.decimals is not None:
-                kept = f"{self.decimals} decimals"
-            return f"Close, but not right to {kept}. Round only at the end, or not at all."
-        if not any(parts):
-            return "That is not what your data gives."
-        if isinstance(expected, dict):
-            labels = [code(str(key)) for key in expected]
+                named = {0: "the nearest whole number", 1: "1 decimal"}
+                kept = named.get(self.decimals, f"{self.decimals} decimals")
+            why = f"Close, but not right to {kept}. Round only at the end, or not at all."
         else:
-            labels = [f"value {place + 1}" for place in range(len(parts))]
-        wrong = [label for label, right in zip(labels, parts, strict=True) if not right]
-        return f"Look again at {' and '.join(wrong)}. The rest is right."
+            why = advice.on_slip(answer, expected, parts, self.tolerance)
+        said = f"{advice.on_parts(expected, parts)} {why}".strip()
+        return said or "That is not what your data gives."

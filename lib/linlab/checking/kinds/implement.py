@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from linlab.checking import advice
 from linlab.checking.answers import Answers, Reply
 from linlab.checking.barring import ONE_CALL_FITS
 from linlab.checking.compare import Tolerance, WrongForm, agrees, right_parts
@@ -104,6 +105,7 @@ class Implement(Exercise):
         message = f"It works on ordinary inputs, but fails when {inline(failed.edge)}."
         if failed.reply.kind == "failed":
             message += f" It stopped: {code(failed.reply.data)}"
+            message += advice.on_trouble(failed.reply.data)
         return Verdict(Status.PARTLY_RIGHT, CREDIT_WITHOUT_EDGES, message, detail)
 
     def _unexplained(self, trial: _Trial) -> Verdict:
@@ -114,10 +116,12 @@ class Implement(Exercise):
             message = f"{code(self.id)} returns nothing. End it with {code('return')}."
             return Verdict(Status.WRONG_FORM, message=message)
         try:
-            right_parts(trial.reply.data, trial.expected, self.tolerance)
+            parts = right_parts(trial.reply.data, trial.expected, self.tolerance)
         except WrongForm as wrong:
             return Verdict(Status.WRONG_FORM, message=str(wrong), detail=detail)
-        message = "It gives another result than it should. Try it on this input."
+        slip = advice.on_slip(trial.reply.data, trial.expected, parts, self.tolerance)
+        said = f"{advice.on_parts(trial.expected, parts)} {slip}".strip()
+        message = f"{said or 'It gives another result than it should.'} Try it on this input."
         if agrees(trial.reply.data, trial.expected, Tolerance(1e-3, 5e-5)):
             message = "Close, but not exact. If you round the result, don't."
         return Verdict(Status.WRONG, message=message, detail=detail)

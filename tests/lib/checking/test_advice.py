@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from linlab.checking import Analyse, Implement, Namespace
+
+
+def analysed(expected, answer, **options):
+    exercise = Analyse("a", expected=lambda _: expected, **options)
+    return exercise.judge(Namespace({"a": answer}), None, "seed")
+
+
+@pytest.mark.parametrize(
+    ("expected", "answer", "credit", "said"),
+    [
+        ((1.5, 2.5), (2.5, 1.5), 0, "wrong order"),
+        (6.5, -6.5, 0, "the sign is not"),
+        (np.array([1.0, -2.0]), [-1, 2], 0, "the sign is not"),
+        ((0.4123, 58), (41.23, 58), 0.5, "value 1. The rest is right. It is 100 times"),
+        (0.3, 3.333, 0, "upside down"),
+        (0.3, float("nan"), 0, "not a number"),
+        ((49.6986, 0.72232), (49.7, 0.72), 0.5, "value 2. The rest is right. Close"),
+        ((37.3885, 1.5e-6), (37.4, 0.0), 0, "4 significant digits"),
+        (0.03, 0, 0, "not what your data gives"),
+        (6.5, 4, 0, "not what your data gives"),
+        ("F109", "F110", 0, "not what your data gives"),
+        (6.5, np.eye(2), 0, "a 2 × 2 table"),
+        ((1.5, 2.5), zip([1], [2], strict=True), 0, "list(...)"),
+        ((1.5, 2.5), object(), 0, "only the values"),
+    ],
+)
+def test_a_slip_in_a_value_is_named_and_earns_nothing(expected, answer, credit, said):
+    verdict = analysed(expected, answer)
+    assert verdict.credit == credit
+    assert said in verdict.message
+
+
+def test_rounding_to_no_decimals_is_put_in_words():
+    assert "nearest whole number" in analysed(267.2, 268, decimals=0).message
+
+
+@pytest.mark.parametrize(
+    ("function", "said"),
+    [
+        (lambda x: (x.max(), x.min()), "wrong order"),
+        (lambda x: (x.min(), x.sum()), "value 2. The rest is right."),
+        (lambda x: x ^ 2, "a power is"),
+        (lambda x: analysed * x, "Call it"),
+        (lambda x: x.groupby(x), "method of pandas"),
+    ],
+)
+def test_a_slip_in_a_function_is_named_and_earns_nothing(function, said):
+    exercise = Implement(
+        "f", draw=lambda rng: (rng.uniform(2, 9, 4),), expected=lambda x: (x.min(), x.max())
+    )
+    verdict = exercise.judge(Namespace({"f": function}), None, "seed")
+    assert verdict.credit == 0
+    assert said in verdict.message
