@@ -53,7 +53,7 @@ class Assignment:
 
     @cached_property
     def masters(self) -> dict[str, Notebook]:
-        """What submissions are repaired from: blank answers, but whole tests (hidden ones too)."""
+        """What submissions are repaired from: blanks, with their hidden tests and mark schemes."""
         return {name: _master(source, self.blanks[name]) for name, source in self.sources.items()}
 
     @cached_property
@@ -156,7 +156,8 @@ def _read_source(path: Path) -> Notebook:
 def _master(source: Notebook, blank: Notebook) -> Notebook:
     made = []
     for position, (whole, given) in enumerate(zip(source["cells"], blank["cells"], strict=True)):
-        text = (whole if cells.is_graded(whole) and not cells.is_answer(whole) else given)["source"]
+        for_the_marker = cells.is_task(whole) or cells.is_graded(whole)
+        text = (whole if for_the_marker and not cells.is_answer(whole) else given)["source"]
         cell = {
             "id": whole.get("id", f"source-cell-{position}"),
             "cell_type": whole["cell_type"],

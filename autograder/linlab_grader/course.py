@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class CourseError(Exception):
-    """Nothing could be done. The message is one sentence for the instructor; the exit status is 2."""
+    """Nothing could be done. The message is one sentence; the exit status is 2."""
 
 
 @dataclass(frozen=True)

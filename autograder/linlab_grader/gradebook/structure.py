@@ -74,7 +74,8 @@ def add_missing_rows(db: sqlite3.Connection, structure: Structure, submission: s
             f"""INSERT OR IGNORE INTO {table} (id, notebook_id, cell_id{more})
             SELECT {fresh}, n.id, c.id{values} FROM submitted_assignment s
             JOIN submitted_notebook n ON n.assignment_id = s.id
-            JOIN base_cell c ON c.notebook_id = n.notebook_id WHERE {which} AND c.type != '{but}'""",
+            JOIN base_cell c ON c.notebook_id = n.notebook_id
+            WHERE {which} AND c.type != '{but}'""",
             ids,
         )
 

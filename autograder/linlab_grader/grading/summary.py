@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from linlab_grader.results.model import Outline, StudentResult, in_order
+from linlab_grader.results.model import Outline, Status, StudentResult, in_order
 
-_WORDS = {
+_WORDS: dict[Status, str] = {
     "graded": "graded",
     "needs_marking": "to be marked by hand",
     "unreadable": "unreadable",

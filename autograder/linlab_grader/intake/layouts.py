@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 from linlab_grader.assignment import Assignment
@@ -26,6 +25,7 @@ _EXTENSIONS = re.compile(
     r"(\.(ipynb|json|txt|zip|pdf|html?|py|docx?|odt|rtf|rar|7z|tar|gz|tgz|png|jpe?g))+$", re.I
 )
 _NOBODYS = re.compile(r"readme.*|.*\.(csv|tsv|xlsx?|ods|md|toml|log|db)|[^.]*\.txt", re.I)
+_WORK = re.compile(r"\.(ipynb|zip)", re.I)
 _COPY = re.compile(r"( ?\(\d+\)|[ _-]+cop(y|ie) ?\d*)+$", re.I)
 _CLASS_FOLDER = re.compile(r"submi(tted|ssions?)|downloads?|class|students|rendus?|copies", re.I)
 _SAMPLE = 12  # notebooks opened to tell a class's folder from one student's
@@ -64,10 +64,13 @@ class Intake:
         label, submitted = spelled(path.name), self.course.root / "submitted"
         if self.course.root.is_relative_to(path):
             raise CourseError(f"{path} holds the course itself: name the folder of submissions.")
+        below = path.relative_to(submitted).parts if path.is_relative_to(submitted) else ()
+        if below and self.course.submitted(below[0], self.assignment.name).is_dir():
+            parts = tuple(map(spelled, below))  # these say whose it is
+            if path.is_dir():
+                return list(list_folder(path, parts)), submitted.name
+            return [Entry(parts, path.stat().st_size, path)], submitted.name
         if path.is_dir():
-            below = path.relative_to(submitted).parts if path.is_relative_to(submitted) else ()
-            if below and self.course.submitted(below[0], self.assignment.name).is_dir():
-                return list(list_folder(path, tuple(map(spelled, below)))), submitted.name
             return list(list_folder(path)), label
         if path.suffix.lower() != ".zip":
             return [Entry((label,), path.stat().st_size, path)], label
@@ -127,10 +130,11 @@ class Intake:
             return True
         if name.casefold() in ids or any(map(self._is_named_for_the_work, children)):
             return False
-        named_for_students = not ids.isdisjoint(child.casefold() for child in children)
+        if any(child.casefold() in ids or student_key(child) in self.known for child in children):
+            return True
         folders = {entry.parts[0] for entry in inside if ".ipynb" in entry.name.partition("/")[2]}
-        several = len({_COPY.sub("", child) for child in children}) > 1
-        return named_for_students or len(folders) > 1 or (several and (zipped or name == label))
+        works = {_COPY.sub("", _stem(e.parts[0])) for e in inside if _WORK.search(e.name)}
+        return len(folders) > 1 or len(works) > (1 if zipped or name == label else 2)
 
     def _by_name(self, entries: list[Entry], label: str) -> list[sites.Claim]:
         """<student>.ipynb, <student>/... and nbgrader's <student>/<assignment>/..."""
@@ -177,9 +181,9 @@ class Intake:
         return stem == self.assignment.name or stem in self.assignment.sources
 
     def _typed_ids(self, entries: list[Entry]) -> set[str]:
-        likely = (entry for entry in entries if re.search(r"\.(ipynb|zip)", entry.name, re.I))
+        likely = sorted(entries, key=lambda e: not _WORK.search(e.name))
         ids = set()
-        for content in Contents(islice(likely, _SAMPLE), self.limits).files.values():
+        for content in Contents(likely[:_SAMPLE], self.limits).files.values():
             with suppress(Unreadable):
                 ids.add(typed_id(read_notebook(content, self.limits)))
         return ids - {""}

@@ -31,7 +31,7 @@ def select(contents: Contents, assignment: Assignment, limits: IntakeLimits) -> 
     """With no notebook selected, the notes say why."""
     selection = Selection()
     copies: dict[str, dict[str, Notebook]] = defaultdict(dict)
-    strays = []
+    strays: list[str] = []
     for path, content in contents.files.items():
         try:
             notebook = read_notebook(content, limits)

@@ -1,6 +1,7 @@
 """Finds the answers that are not in their own cells."""
 
 import textwrap
+from itertools import pairwise
 
 from linlab_grader import cells
 from linlab_grader.repair.draft import STUDENT, Draft, Piece, Slot
@@ -56,7 +57,7 @@ def _could_answer(piece: Piece, slot: Slot) -> bool:
 def _join_halves(draft: Draft) -> None:
     """A function cut in two runs in neither half."""
     code = [piece for piece in draft.pieces if piece.kind == "code"]
-    for first, second in reversed(list(zip(code, code[1:], strict=False))):
+    for first, second in reversed(list(pairwise(code))):
         if any(piece.slot and piece.slot.is_fixed for piece in (first, second)):
             continue
         indented = second.source.lstrip("\n")[:1].isspace() and first.names.functions
