@@ -47,7 +47,7 @@ class Assignment:
     @cached_property
     def blanks(self) -> dict[str, Notebook]:
         """The notebooks as a student is given them."""
-        from linlab_grader.release.blank import blank_notebook
+        from linlab_grader.blank import blank_notebook
 
         return {name: blank_notebook(source) for name, source in self.sources.items()}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from linlab_grader import cells
 from linlab_grader.assignment import Assignment
-from linlab_grader.release.blank import secrets
+from linlab_grader.blank import secrets
 
 SHORTEST_SECRET = 24  # characters; anything shorter turns up by chance
 

@@ -8,7 +8,7 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 
 from linlab.checking import load_checks, sealed, student_data
-from linlab_grader.release.blank import checked_ids, without_solution
+from linlab_grader.blank import checked_ids, without_solution
 
 
 class BlankAnswers(NbGraderPreprocessor):
