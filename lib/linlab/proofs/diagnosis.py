@@ -182,4 +182,6 @@ def _too_big(derivation: Derivation, step: Step) -> Fault:
         f"This is true, but it is too big a step: it needs more than the line above and {facts}. "
         "Get there in smaller steps."
     )
+    if not step.line.cites and step.line.continues:
+        message += " If you meant it as plain algebra, check it: as algebra, the sides differ."
     return Fault(Problem.JUMP, message)

@@ -67,7 +67,7 @@ def default_latex(name: str) -> str:
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
     by_key = {spelling(name).lower(): name for name in known}
-    close = difflib.get_close_matches(spelling(word).lower()[:40], by_key, n=1, cutoff=0.5)
+    close = difflib.get_close_matches(spelling(word).lower()[:40], by_key, n=1, cutoff=0.6)
     return by_key[close[0]] if close else None
 
 
@@ -115,16 +115,21 @@ class Vocabulary:
         key = spelling(word)
         if key.lower() in self._by_lower:
             return [self._by_lower[key.lower()]]
-        readings = self._readings(key) if len(key) <= 24 else []
+        if len(key) > 24:
+            return None
+        # A subscript belongs to its name: mu_X is not mu times X.
+        joints = {len(spelling(word[:place])) for place, c in enumerate(word) if c == "_"}
+        readings = self._readings(key, joints)
         return readings[0] if len(readings) == 1 else None
 
-    def _readings(self, key: str) -> list[list[str]]:
+    def _readings(self, key: str, joints: set[int]) -> list[list[str]]:
         """Up to two ways to cut the key into names and functions: enough to see an ambiguity."""
         tails: dict[int, list[list[str]]] = {len(key): [[]]}
         for start in reversed(range(len(key))):
             tails[start] = [
                 [name, *tail]
                 for end in range(start + 1, len(key) + 1)
+                if end not in joints
                 if (name := self._by_key.get(key[start:end]) or self.function(key[start:end]))
                 for tail in tails[end]
             ][:2]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.names import nearest, spelling
 from linlab.proofs.parser import parse
-from linlab.proofs.statement import Statement
+from linlab.proofs.statement import LAWS, Statement
 from linlab.proofs.tree import Node
 
 MAX_CHARACTERS = 20_000
@@ -133,6 +133,11 @@ def _fill(line: Line, statement: Statement, labels: list[str]) -> None:
                 line.cites.append(cited)
 
 
+def _loosely(citation: str) -> str:
+    """Without letter case, underscores or a plural."""
+    return spelling(citation).lower().removesuffix("s") or citation
+
+
 def _citation(
     word: re.Match[str], statement: Statement, labels: list[str], own_label: str | None
 ) -> str | None:
@@ -140,13 +145,14 @@ def _citation(
     compares = re.search("[<>≠≤≥!]", word.string[word.pos :])
     if name in known:
         return name
-    alike = [other for other in known if spelling(other).lower() == spelling(name).lower()]
+    alike = [other for other in known if _loosely(other) == _loosely(name)]
     if len(alike) == 1 and name != own_label:
         return alike[0]
     quantity = statement.vocabulary.exact(name)
     if quantity in statement.fact_defining and name != own_label and not compares:
         return statement.fact_defining[quantity]
-    if _FILLER.fullmatch(name):
+    # A law that this exercise does not list is part of algebra.
+    if _FILLER.fullmatch(name) or name.lower() in LAWS:
         return None
     if name == own_label:
         message = "A line cannot cite itself."

@@ -88,7 +88,8 @@ def _functions(counts):
         "sum": lambda q: total(SECOND if q.array.shape[SECOND] > 1 else FIRST)(q),
         "sum_i": total(FIRST),
         "sum_j": total(SECOND),
-        "sqrt": lambda q: Quantity(np.sqrt(q.array)),
+        # What is zero but for rounding has the root zero.
+        "sqrt": lambda q: Quantity(np.sqrt(np.where(abs(q.array) < 1e-11, 0, q.array))),
         "abs": lambda q: Quantity(abs(q.array)),
         "inv": lambda q: Quantity(np.linalg.inv(q.array), q.identity),
         "det": lambda q: Quantity(np.linalg.det(q.array)[..., None, None]),

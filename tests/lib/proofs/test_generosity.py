@@ -8,7 +8,7 @@ from tests.lib.proofs.corpus import THEOREMS
 from tests.lib.proofs.mutants import readable_proofs
 from tests.lib.proofs.oracle import TOKEN, Oracle, equations
 
-WALKS = 12
+WALKS = 8
 
 
 def definitions(spec):

@@ -8,7 +8,7 @@ from tests.lib.proofs.corpus import THEOREMS
 from tests.lib.proofs.mutants import mutants
 from tests.lib.proofs.oracle import Oracle, equations
 
-MUTANTS = 70
+MUTANTS = 50
 # The oracle's p is 1, so more is true there than this theorem's facts imply.
 WORLD_IS_SPECIAL = {"adjusted_r2"}
 

@@ -18,6 +18,14 @@ def formulas(html):
     [
         ("slope_rho", "b1 = Sxy/(Sxx by slope", "at `(Sxx by slope`: This `(` is never closed"),
         ("slope_rho", "b1 = Sxy/ by slope", "stops before its expression ends"),
+        ("variance_shortcut", "Var(X) = E((X - mu_X)^2) by variance", "Did you mean `mu`?"),
+        ("hat_matrix", "H = H_X", "`H_X` is not a name"),
+        ("test_equivalence", "t_slope = b1/SE", "not a name in this exercise. The names are"),
+        (
+            "variance_shortcut",
+            "Var(X) = E((X - mu)^2) by variance\n= E(X^2 - mu^2)",
+            "as algebra, the sides differ",
+        ),
         ("slope_rho", "b1 = roh", "Did you mean `rho`?"),
         ("slope_rho", "b1 = Sxy/Sxx by slop", "Did you mean `slope`?"),
         ("slope_rho", "b1 = Sxy/Sxx slope", "To cite it, write `by slope`"),
