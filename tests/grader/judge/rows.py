@@ -158,7 +158,8 @@ ACCIDENTS = {
     ),
     "hangs-when-shown": Row(
         {
-            "mean_y": "import time\nclass Slow:\n    __repr__ = lambda _: time.sleep(99)\n(mean_y := y.mean(), Slow())"
+            "mean_y": "import time\nclass Slow:\n    __repr__ = lambda _: time.sleep(99)\n"
+            "(mean_y := y.mean(), Slow())"
         },
         note=TIME,
     ),

@@ -16,6 +16,7 @@ from nbgrader.api import Gradebook, get_alembic_version
 from nbgrader.apps import NbGraderAPI
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy import create_engine
 from sqlalchemy.exc import SAWarning
 
 from linlab_grader.nbgrader_door.steps import close_sandbox
@@ -36,6 +37,7 @@ def _api(course):
     with (
         contextlib.chdir(course),
         mock.patch("nbgrader.api.get_alembic_version", _alembic_version),
+        mock.patch("nbgrader.api.create_engine", cache(create_engine)),  # or it compiles all anew
         warnings.catch_warnings(action="ignore", category=SAWarning),  # nbgrader's own
     ):
         app = NbGrader()

@@ -9,8 +9,7 @@ from typing import Any
 
 from matplotlib import font_manager, mathtext
 
-import linlab
-
+PACKAGES = ("linlab.stats", "linlab.plots", "linlab.datasets", "linlab.demos")
 MODULES = ("formulaic", "runpy", "scipy.linalg", "scipy.special", "scipy.stats", "statistics")
 
 REHEARSALS = (
@@ -31,12 +30,15 @@ ax.plot(table.x, table.y, label="$10^2$"), ax.hist(table.y), ax.legend(), plt.sh
 
 def warm_up() -> None:
     """A step that fails here is left to fail in the cell of whoever needs it."""
-    course = [module.name for module in pkgutil.walk_packages(linlab.__path__, "linlab.")]
+    course = [
+        module.name
+        for package in map(import_module, PACKAGES)
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    ]
     with warnings.catch_warnings(action="ignore"):
         for name in (*MODULES, *course):
-            if not name.endswith("__main__"):
-                with suppress(Exception):
-                    import_module(name)
+            with suppress(Exception):
+                import_module(name)
         gc.freeze()  # so that the collection below looks only at what the rehearsals leave
         variables: dict[str, Any] = {}
         for rehearsal in REHEARSALS:
