@@ -46,7 +46,8 @@ def progress(theory: Theory, derivation: Derivation) -> Progress:
     earned: float = sum(starts[number] for number in derivation.reached)
     needed: set[str] = set()
     for number, found in routes.items():
-        best = min(found + _by_lemmas(theory, derivation, goals[number]), key=_Route.length)
+        found += _by_lemmas(theory, derivation, goals[number])
+        best = min(found, key=lambda route: (route.length(), len(route.facts)))
         needed |= _after_last_line(derivation, goals[number], best).facts
         start = starts[number]
         earned += UNSTATED * start * max(start - best.length(), 0) / max(start - 1, 1)

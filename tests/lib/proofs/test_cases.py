@@ -66,6 +66,12 @@ def test_lemmas_that_help_only_together_earn_credit():
     assert 0 < THEOREMS["between_within"].check(text.rsplit("BSS + WSS", 1)[0]).credit < 1
 
 
+def test_a_goal_that_only_needs_restating_asks_for_no_fact():
+    text = MODELS["normal_equations"].replace("A: b0 = ybar - b1*xbar", "b0 + b1*xbar = ybar")
+    report = THEOREMS["normal_equations"].check(text + "b0 = ybar - Sxy/Sxx*xbar by N0, means")
+    assert (report.outcome, report.step) == ("unfinished", "with no fact left to use")
+
+
 def test_adding_facts_together_earns_nothing():
     report = THEOREMS["slope_rho"].check(
         "b1 = Sxy/Sxx by slope\n"
