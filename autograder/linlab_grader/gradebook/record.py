@@ -16,7 +16,7 @@ class Record:
     sender: Sender
     origin: str = ""  # the folder or zip that it came from
     digests: list[str] = field(default_factory=list)  # of its files: as they came, and as stored
-    earlier: list[list[str]] = field(default_factory=list)  # [origin, digest] of those it replaced
+    earlier: list[str] = field(default_factory=list)  # likewise of the submissions it replaced
     setup: str = ""  # a digest of all else that decides the result: checks, limits, linlab itself
     written: list[list[int]] = field(default_factory=list)  # size and time of autograded/'s files
     work: str = ""  # a digest of the student's cells

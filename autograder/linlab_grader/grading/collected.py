@@ -11,12 +11,10 @@ from pathlib import Path
 
 from linlab_grader.grading.files import Writer
 from linlab_grader.intake.entries import Entry, list_folder
-from linlab_grader.intake.layouts import TIMESTAMP
+from linlab_grader.intake.layouts import RECEIPT, TIMESTAMP
 from linlab_grader.intake.selection import Selection
 from linlab_grader.lms.matching import Sender
 from linlab_grader.notes import Note
-
-_RECEIPT = ".linlab-receipt.json"
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Receipt:
 
 def receipt(folder: Path) -> Receipt | None:
     try:
-        fields = json.loads((folder / _RECEIPT).read_bytes())
+        fields = json.loads((folder / RECEIPT).read_bytes())
         notes = [Note(**note) for note in fields["notes"]]
         return Receipt(Sender(**fields["sender"]), notes, fields["damaged"])
     except (OSError, ValueError, KeyError, TypeError):
@@ -56,10 +54,10 @@ def collect(writer: Writer, folder: Path, sender: Sender, selection: Selection) 
         {"version": 1} | asdict(Receipt(sender, selection.notes, selection.damaged))
     )
     if not same:
-        files = selection.files | {_RECEIPT: written.encode()}
+        files = selection.files | {RECEIPT: written.encode()}
         writer.write_folder(folder, files, old_to=folder.parent / ".earlier")
     elif receipt(folder):
-        writer.write(folder / _RECEIPT, written)
+        writer.write(folder / RECEIPT, written)
 
 
 def stamp(writer: Writer, folder: Path, time: datetime | None) -> None:

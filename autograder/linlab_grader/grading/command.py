@@ -1,6 +1,7 @@
 """The `linlab grade` command. It imports nothing heavy until it runs."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -39,4 +40,5 @@ def run(args: argparse.Namespace) -> int:
         print("\nStopped. What was graded is kept: run it again to finish.", file=sys.stderr)
         return 130
     print(summary)
+    gc.freeze()  # spares Python a sweep of the scientific stack as it exits
     return summary.exit_status

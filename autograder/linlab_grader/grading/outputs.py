@@ -31,6 +31,11 @@ class Outputs:
     def folder(self) -> Path:
         return self.course.results(self.outline.assignment.name)
 
+    def warm_up(self) -> None:
+        """Compile the templates, and the parts that all pages share, for workers to inherit."""
+        feedback_html(self.outline, StudentResult("", "", "unreadable"), {})
+        report_html(self.outline, [], [])
+
     def write_feedback(self, results: list[StudentResult], records: dict[str, Record]) -> None:
         """Also notes in each record what its page now shows."""
         feedback, stale = self.folder / "feedback", []
@@ -41,10 +46,10 @@ class Outputs:
                 if record.page != shown or not (feedback / page_name(result.student)).exists():
                     record.page = shown
                     stale.append(told)
-        # The first is made here, so that workers inherit the parts that all pages share.
-        self._write_pages(stale[:1] if len(stale) > _PAGES_A_TASK else stale)
-        if len(stale) > _PAGES_A_TASK:
-            tasks = [stale[at : at + _PAGES_A_TASK] for at in range(1, len(stale), _PAGES_A_TASK)]
+        if len(stale) <= _PAGES_A_TASK:
+            self._write_pages(stale)
+        else:
+            tasks = [stale[at : at + _PAGES_A_TASK] for at in range(0, len(stale), _PAGES_A_TASK)]
             list(spread(self._write_pages, tasks, _stopped))
         _remove_all_but(feedback, "*.html", set(map(page_name, records)))
 

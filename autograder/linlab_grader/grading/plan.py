@@ -48,7 +48,7 @@ class Plan:
         known = _Known(self.records)
         handed_in = set()
         for submission in submissions:
-            if student := self._handed_in(submission, known, origin):
+            if student := self._handed_in(submission, known, origin, len(submissions) == 1):
                 handed_in.add(student)
         same_class = len(handed_in & self.records.keys()) > 0
         for student, record in self.records.items():
@@ -59,27 +59,31 @@ class Plan:
             elif same_class and record.origin == origin and not record.answers:
                 self.gone.append(student)
 
-    def _handed_in(self, submission: Submission, known: "_Known", origin: str) -> str | None:
+    def _handed_in(
+        self, submission: Submission, known: "_Known", origin: str, alone: bool
+    ) -> str | None:
         """Plan for a submission, and give its student's key unless an earlier one stands."""
         sender, entries = known.identify(submission.sender), submission.entries
         folder = self.course.submitted(sender.student, self.assignment.name)
+        record = self.records.get(sender.student)
         in_place = any(collected.holds(folder, entry) for entry in entries)
         if in_place and (receipt := collected.receipt(folder)):
             # The input is submitted/ itself, and this folder is linlab's own copy.
-            if theirs := [entry for entry in entries if not collected.holds(folder, entry)]:
+            theirs = [entry for entry in entries if not collected.holds(folder, entry)]
+            if theirs and ((record and record.origin == origin) or self._has_work(theirs)):
                 entries, in_place = theirs, False
-            elif sender.student in self.records:
+            elif record:
                 return None
             else:
                 sender = replace(receipt.sender, student=sender.student)
-        record = self.records.get(sender.student)
+                entries = collected.entries(folder)
         if record:
             digest = Contents(entries, self.limits).digest()
-            superseded = [origin, digest] in record.earlier and digest not in record.digests
-            if superseded and origin != record.origin and not record.unreadable:
+            superseded = digest in record.earlier and digest not in record.digests
+            if superseded and origin != record.origin and not (alone or record.unreadable):
                 self.notices.append(
                     f"{sender.student} has resubmitted since this copy, so the one from "
-                    f"{record.origin} stands. To go back, grade the old copy from another folder."
+                    f"{record.origin} stands. To go back, grade the old copy on its own."
                 )
                 return None
             record.sender = sender
@@ -89,6 +93,9 @@ class Plan:
         record = replace(record or Record(sender), stamp=submission.stamp)
         self.jobs.append(Job(record, entries, origin, in_place))
         return sender.student
+
+    def _has_work(self, entries: list[Entry]) -> bool:
+        return bool(select(Contents(entries, self.limits), self.assignment, self.limits).notebooks)
 
     def _stored(self, record: Record) -> None:
         folder = self.course.submitted(record.sender.student, self.assignment.name)

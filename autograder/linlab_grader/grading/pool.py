@@ -1,5 +1,6 @@
 """Spreads tasks over the cores, a few at a time, so that a class is never in memory at once."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -72,6 +73,7 @@ def _workers(function: Callable[[Any], Any], size: int) -> Iterator[ProcessPoolE
 def _start(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
+    gc.freeze()  # or the collector would copy every page shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

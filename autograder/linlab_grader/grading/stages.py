@@ -1,12 +1,13 @@
 """The stages of a run: intake, planning, grading, and the outputs."""
 
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from tqdm import tqdm
 
+from linlab.checking import Data, Namespace
 from linlab_grader.assignment import Assignment
 from linlab_grader.course import Course, CourseError
 from linlab_grader.gradebook import Gradebook
@@ -58,10 +59,14 @@ class Stages:
             matching = rosters.match(senders, notices)
             notices += deadlines.check_names(senders)
 
-            self._grade(book, plan, writer)
+            outputs = Outputs(course, Outline(assignment, deadlines.timezone), writer)
+            if plan.jobs:
+                # The sandbox is still warming, so this costs no time, and no worker repeats it.
+                outputs.warm_up()
+                _warm_proofs(assignment)
+                self._grade(book, plan, writer)
             rosters.remember(writer)
             results = Standing(assignment, records, matching, deadlines, plan.setup).settle(book)
-            outputs = Outputs(course, Outline(assignment, deadlines.timezone), writer)
             outputs.write_feedback(results, records)
             for result in results:
                 if not result.absent:
@@ -92,8 +97,6 @@ class Stages:
         return plan
 
     def _grade(self, book: Gradebook, plan: Plan, writer: Writer) -> None:
-        if not plan.jobs:
-            return
         self.sandbox.verify()
         grader = Grader(self.course, self.assignment, plan.limits, plan.setup, self.sandbox, writer)
         done: list[Outcome] = []
@@ -112,6 +115,13 @@ class Stages:
                         committed = time.monotonic()
             finally:
                 _commit(book, done)
+
+
+def _warm_proofs(assignment: Assignment) -> None:
+    for exercise in assignment.checks.exercises.values() if assignment.checks else ():
+        if exercise.kind == "prove":
+            with suppress(Exception):  # the judge reports a faulty definition, student by student
+                exercise.judge(Namespace({exercise.id: "0 = 0"}), Data({}), "")
 
 
 def _commit(book: Gradebook, outcomes: list[Outcome]) -> None:

@@ -53,7 +53,8 @@ class Standing:
         notes = [*notes, *(self.matching.notes[student] if self.matching else ()), *timing.notes]
         if marks is None or record.unreadable:
             notes = [*record.unreadable, *_earlier_grade(marks), *notes]
-            late = Lateness(timing.submitted, due, flag=timing.flag)
+            extension = timing.extension or (marks and marks.extension) or timedelta()
+            late = Lateness(timing.submitted, due and due + extension, bool(extension), timing.flag)
             return StudentResult(student, name, "unreadable", notes=tuple(notes), lateness=late)
 
         marks.submitted = timing.submitted or marks.submitted

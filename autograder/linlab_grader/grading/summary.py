@@ -51,7 +51,7 @@ class Summary:
             lines += [f"  and {more} more in the report."] * (more > 0)
         lines += self.notices
         if counts["needs_marking"]:
-            lines.append("Mark by hand in `nbgrader formgrader`, then run this command again.")
+            lines.append("Mark by hand in JupyterLab (Nbgrader > Formgrader), then grade again.")
         folder = os.path.relpath(self.folder) if self.folder.is_relative_to(Path.cwd()) else None
         files = ["report.html", "grades.csv", "feedback/", *(f"upload/{n}" for n in self.uploads)]
         lines.append(f"In {folder or self.folder}/: {', '.join(files)}")

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from linlab_grader import cells
 from linlab_grader.assignment import Assignment
 from linlab_grader.cells import Notebook
-from linlab_grader.course import Course
+from linlab_grader.course import Course, CourseError
 from linlab_grader.gradebook.book import Scores
 from linlab_grader.gradebook.record import Record
 from linlab_grader.grading import collected
@@ -45,6 +45,15 @@ class Grader:
     writer: Writer
 
     def __call__(self, job: Job) -> Outcome:
+        try:
+            return self._grade(job)
+        except (CourseError, OSError):
+            raise  # the sandbox or the disk, which would fail the next student too
+        except Exception as error:
+            text = f"linlab itself failed on this submission ({error!r:.200}): please report that."
+            return unreadable(job, [Note(text, attention=True)])
+
+    def _grade(self, job: Job) -> Outcome:
         old, student = job.record, job.record.sender.student
         contents = Contents(job.entries, self.limits)
         selection = select(contents, self.assignment, self.limits)
@@ -82,8 +91,8 @@ class Grader:
         record = Record(old.sender, job.origin, [given], list(old.earlier), self.setup)
         if given in old.digests and job.in_place:
             record.digests = old.digests
-        elif old.digests and [old.origin, old.digests[0]] != [job.origin, given]:
-            record.earlier.append([old.origin, old.digests[0]])
+        elif given not in old.digests:
+            record.earlier += old.digests[:1]
         record.work = digest(
             {
                 name: [[cell["source"], cell.get("attachments")] for cell in notebook["cells"]]

@@ -113,7 +113,9 @@ def close_archives() -> None:
 
 def spelled(name: str) -> str:
     """Accents composed, as everywhere but on macOS, and no undecodable bytes."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+    return unicodedata.normalize(
+        "NFC", name.encode(errors="surrogateescape").decode(errors="replace")
+    )
 
 
 @lru_cache(maxsize=4)

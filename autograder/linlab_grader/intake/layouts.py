@@ -20,6 +20,7 @@ from linlab_grader.repair.recognition import typed_id
 from linlab_grader.sandbox.limits import MB
 
 TIMESTAMP = "timestamp.txt"
+RECEIPT = ".linlab-receipt.json"  # marks a folder of submitted/ as linlab's own copy
 
 _EXTENSIONS = re.compile(
     r"(\.(ipynb|json|txt|zip|pdf|html?|py|docx?|odt|rtf|rar|7z|tar|gz|tgz|png|jpe?g))+$", re.I
@@ -166,9 +167,10 @@ class Intake:
 
     def _of_this_assignment(self, entries: list[Entry], others: set[str]) -> list[Entry]:
         here = (self.assignment.name,)
-        if any(entry.parts[:1] == here and entry.parts[1:] for entry in entries):
+        inside = [entry for entry in entries if entry.parts[:1] == here and entry.parts[1:]]
+        if inside and not any(e.file and e.file.with_name(RECEIPT).exists() for e in inside):
             return [_below(e, here) for e in entries if e.parts[:1] == here or not e.parts[1:]]
-        return [entry for entry in entries if entry.parts[0] not in others and entry.parts[0]]
+        return [_below(e, here) for e in entries if e.parts[0] and e.parts[0] not in others]
 
     def _is_one_students_folder(self, entries: list[Entry]) -> bool:
         notebooks = [entry for entry in entries if ".ipynb" in entry.name.lower()]
@@ -196,7 +198,7 @@ def _stem(name: str) -> str:
 def _is_nobodys(entry: Entry) -> bool:
     """A roster or a read-me that lies beside the submissions."""
     name = entry.name
-    work = ".ipynb" in name.lower() or "_assignsubmission_" in name
+    work = ".ipynb" in name.lower() or sites.is_named_by_a_site(name)
     return len(entry.parts) == 1 and not work and bool(_NOBODYS.fullmatch(name))
 
 

@@ -23,6 +23,10 @@ _CANVAS = re.compile(
 )
 
 
+def is_named_by_a_site(name: str) -> bool:
+    return any(pattern.fullmatch(name) for pattern in (_MOODLE, _CANVAS_ANONYMOUS, _CANVAS))
+
+
 def moodle_claim(entry: Entry) -> Claim | None:
     for depth, part in enumerate(entry.parts):
         if named := _MOODLE.fullmatch(part):
@@ -58,5 +62,8 @@ def canvas_claims(entries: list[Entry]) -> dict[Entry, Claim]:
     for entry, found in named.items():
         name, id = found["name"], found["id"]
         sender = Sender(student_key(f"{name}_{id}"), name, "canvas", id)
-        claims[entry] = replace(sender, flagged_late=id in late), entry.at(found["file"])
+        # A notebook keeps its upload's number, which ranks copies. A module needs its own name.
+        number = "" if ".ipynb" in found["file"].lower() else f"{found['upload']}_"
+        file = found["file"].removeprefix(number)
+        claims[entry] = replace(sender, flagged_late=id in late), entry.at(file)
     return claims

@@ -4,7 +4,7 @@ import textwrap
 from itertools import pairwise
 
 from linlab_grader import cells
-from linlab_grader.repair.draft import STUDENT, Draft, Piece, Slot
+from linlab_grader.repair.draft import STUDENT, Draft, Piece, Slot, shape
 from linlab_grader.repair.names import names_in
 from linlab_grader.repair.recognition import TYPED_ID
 
@@ -50,7 +50,7 @@ def find_written_answers(draft: Draft) -> None:
 def _could_answer(piece: Piece, slot: Slot) -> bool:
     if not piece.source.strip() or cells.is_graded(piece.cell):  # that answers a withdrawn question
         return False
-    prose = piece.kind != "code" or not piece.names.valid or piece.names.shape == names_in("").shape
+    prose = piece.kind != "code" or not piece.names.valid or not shape(piece.source, "code")
     return prose != (slot.kind == "code")
 
 

@@ -1,5 +1,6 @@
 """A notebook under repair: the student's cells (pieces), and the master's places for them."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,11 +13,14 @@ from linlab_grader.repair.names import Names, names_in
 
 STUDENT = "student"
 _MOST_NAMED = 5
+_COMMENT = re.compile("#.*")
 
 
 def shape(source: str, kind: str) -> str:
-    """The text, less what changes nothing: comments and layout."""
-    return names_in(source).shape if kind == "code" else " ".join(source.split())
+    """The text, less what changes nothing: comments, spacing and the kind of quotes."""
+    return "".join(
+        (_COMMENT.sub("", source) if kind == "code" else source).replace("'", '"').split()
+    )
 
 
 @dataclass(eq=False)

@@ -17,11 +17,11 @@ UNKNOWN = "Run as ordinary cells, since the worksheet has no such id: {}."
 
 def match(draft: Draft) -> None:
     claims = _claims(draft)
-    for slot, pieces in claims.items():
+    for slot, pieces in sorted(claims.items(), key=lambda claim: claim[0].position):
         if slot.is_answer:
             _settle_answer(draft, slot, pieces, claims)
         elif slot.is_fixed:
-            _settle_fixed(draft, slot, pieces, claims)
+            _settle_fixed(draft, slot, pieces)
         else:
             pieces[0].slot = slot
     for slot, piece in draft.placed().items():
@@ -57,15 +57,13 @@ def _claims(draft: Draft) -> dict[Slot, list[Piece]]:
 def _has_text_of(piece: Piece, slot: Slot) -> bool:
     if piece.source.split() == slot.given.split():
         return True
-    code = piece.kind == slot.kind == "code" and names_in(slot.given).shape != names_in("").shape
+    code = piece.kind == slot.kind == "code" and bool(shape(slot.given, "code"))
     return code and shape(piece.source, "code") == shape(slot.given, "code")
 
 
-def _settle_fixed(
-    draft: Draft, slot: Slot, pieces: list[Piece], claims: dict[Slot, list[Piece]]
-) -> None:
+def _settle_fixed(draft: Draft, slot: Slot, pieces: list[Piece]) -> None:
     """The master's text will take the cell's place. What the student added to it is kept."""
-    chosen = _next_to_its_neighbour(draft, slot, pieces, claims)
+    chosen = _next_to_its_neighbour(draft, slot, pieces)
     for piece in pieces:
         at, edited = draft.pieces.index(piece), not piece.is_as_given(slot)
         if piece is chosen:
@@ -84,13 +82,12 @@ def _settle_fixed(
             draft.report(REPEATED, slot.id)
 
 
-def _next_to_its_neighbour(
-    draft: Draft, slot: Slot, pieces: list[Piece], claims: dict[Slot, list[Piece]]
-) -> Piece:
+def _next_to_its_neighbour(draft: Draft, slot: Slot, pieces: list[Piece]) -> Piece:
     """Of several copies, the first that comes after the cell that precedes it in the master."""
     if len(pieces) == 1:
         return pieces[0]
-    earlier = [claims[other][0] for other in draft.slots[: slot.position] if other in claims]
+    placed = draft.placed()
+    earlier = [placed[other] for other in draft.slots[: slot.position] if other in placed]
     start = draft.pieces.index(earlier[-1]) if earlier else 0
     return min(pieces, key=lambda p: (not p.is_as_given(slot), draft.pieces.index(p) < start))
 

@@ -12,13 +12,13 @@ _LONGEST = 100_000  # characters; a longer cell still runs, but is not studied
 _TIMED = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
 _MAGIC = re.compile(r"^([ \t]*)(?:[%!].*|[\w.]+\?\??)$", re.MULTILINE)
 _DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
+_HAS_SCOPE = re.compile(r"\b(def|class|return)\b").search
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*_FUNCTIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 @dataclass(frozen=True)
 class Names:
-    shape: str  # the code without its comments and layout
     valid: bool = False
     binds: frozenset[str] = frozenset()  # in any way, as a loop's variable too
     defines: frozenset[str] = frozenset()  # by def, =, or import
@@ -37,12 +37,13 @@ def names_in(source: str) -> Names:
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 continue
     meant = frozenset(function or value for function, value in _DEFINITION.findall(source))
-    return Names(source.strip(), binds=meant, defines=meant)
+    return Names(binds=meant, defines=meant)
 
 
 def _study(text: str) -> Names:
-    tree, table = ast.parse(text), symtable.symtable(text, "<cell>", "exec")
-    scopes = {(child.get_name(), child.get_lineno()): child for child in table.get_children()}
+    tree = ast.parse(text)
+    tables = symtable.symtable(text, "<cell>", "exec").get_children() if _HAS_SCOPE(text) else []
+    scopes = {(table.get_name(), table.get_lineno()): table for table in tables}
     binds: set[str] = set()
     defines: set[str] = set()
     alters: set[str] = set()
@@ -79,8 +80,9 @@ def _study(text: str) -> Names:
         alters |= wanted & stored
         defines |= stored - looped - wanted
         binds |= stored
-    sets = map(frozenset, (binds, defines, alters, needs))
-    return Names(ast.dump(tree), True, next(sets), next(sets), next(sets), next(sets), functions)
+    return Names(
+        True, frozenset(binds), frozenset(defines), frozenset(alters), frozenset(needs), functions
+    )
 
 
 def _outside_functions(statement: ast.AST) -> Iterator[ast.AST]:

@@ -5,7 +5,9 @@ which they saw their checks pass. A check is asked at its place after its answer
 often reused further down.
 """
 
-from linlab_grader.repair.draft import Draft, Piece, Slot
+from itertools import groupby
+
+from linlab_grader.repair.draft import STUDENT, Draft, Piece, Slot
 
 MOVED = "Put back in the worksheet's order: {}."
 DELETED = "Restored from the source, having been deleted: {}."
@@ -93,18 +95,21 @@ def _follow(draft: Draft, test: Piece, answer: Piece) -> None:
 
 def _report_deleted(draft: Draft, placed: dict[Slot, Piece]) -> None:
     """An exercise that is absent as a whole was added after this copy was released."""
-    absent: list[Slot] = []
-    for slot in [*(slot for slot in draft.slots if slot.id), None]:
-        if slot and slot not in placed:
-            absent.append(slot)
-            continue
-        answers = [other for other in absent if other.is_answer]
-        whole = answers and all(test in absent for answer in answers for test in answer.tests)
-        if not (whole and len(absent) > 1):
-            for other in absent:
-                if not _is_further_test(other, draft, placed):
-                    draft.report(DELETED, other.id)
-        absent = []
+    tagged = [slot for slot in draft.slots if slot.id]
+    for is_absent, run in groupby(tagged, lambda slot: slot not in placed or placed[slot].pinned):
+        absent = list(run)
+        if is_absent and not _is_whole_exercise(absent, draft):
+            for slot in absent:
+                if slot not in placed and not _is_further_test(slot, draft, placed):
+                    draft.report(DELETED, slot.id)
+
+
+def _is_whole_exercise(absent: list[Slot], draft: Draft) -> bool:
+    answers = [slot for slot in absent if slot.is_answer]
+    before = draft.slots[absent[0].position - 1]
+    statement_stayed = absent[0].is_answer and before.is_fixed and before.kind == "markdown"
+    tests_gone = all(test in absent for answer in answers for test in answer.tests)
+    return bool(answers) and tests_gone and not statement_stayed and answers[0].id != STUDENT
 
 
 def _is_further_test(slot: Slot, draft: Draft, placed: dict[Slot, Piece]) -> bool:

@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 import zipfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from html import unescape
 
 import pytest
@@ -130,7 +131,8 @@ def test_the_assignment_can_change_without_the_loss_of_a_mark(course):
     assert scores(rows["ann"], ids) == {"slope": 8, "mean_y": 4, "total": 5, "why": 3}
     assert scores(rows["bob"], ids) == {"slope": 8, "mean_y": 0, "total": 0, "why": 0}
     assert "intercept" not in rows["ann"] and rows["cy"]["max_score"] == "23"
-    assert [row["notes"] for row in rows.values()] == [""] * 3
+    assert rows["ann"]["notes"] == "Answered in another cell, and graded there: total."
+    assert rows["bob"]["notes"] == ""
     assert "why went from 3 to 6 points" in str(summary)
     with nbgrader(course) as book:
         submission = book.find_submission(NAME, "ann")
@@ -150,7 +152,7 @@ def test_an_old_download_does_not_undo_a_resubmission(course):
     hand_in(course, ann=ANN, bob=BOB)
     hand_in(course, "late", bob=filled("b"))
     change_source(course, checks=CHECKS + "# fixed")
-    assert "bob has resubmitted" in str(hand_in(course))
+    assert "bob has resubmitted" in str(hand_in(course, "again", ann=ANN, bob=BOB))
     assert scores(grades(course)["bob"]) == FULL
     hand_in(course, "back", bob=BOB)
     assert scores(grades(course)["bob"]) == FULL | {"mean_y": 0}
@@ -191,6 +193,8 @@ def test_a_submission_that_kills_its_worker_costs_nobody_else(course, monkeypatc
     execute = work.execute
 
     def dying(sandbox, assignment, notebook, *rest):
+        if "oops" in str(notebook):
+            raise KeyError("a fault of linlab's")
         return (
             os._exit(1)
             if "median" in str(notebook)
@@ -198,8 +202,9 @@ def test_a_submission_that_kills_its_worker_costs_nobody_else(course, monkeypatc
         )
 
     monkeypatch.setattr(work, "execute", dying)
-    hand_in(course, ann=filled("a"), bob=BOB, cy=filled("c"))
+    hand_in(course, ann=filled("a"), bob=BOB, cy=filled("c"), di=filled("oops"))
     assert totals(course) == {
+        "di": ("unreadable", ""),
         "ann": ("graded", "7"),
         "bob": ("unreadable", ""),
         "cy": ("graded", "7"),
@@ -211,6 +216,26 @@ def test_files_laid_straight_into_submitted_are_left_as_they_are(course):
     assert hand_in(course, "submitted").executed == []
     assert hand_in(course, "submitted", bob=filled("b")).executed == ["bob"]
     assert (scores(grades(course)["bob"]), grades(course)["bob"]["notes"]) == (FULL, "")
+
+
+def test_linlabs_own_copy_in_submitted_does_not_hide_a_resubmission_beside_it(course):
+    hand_in(course, "submitted", **{"ann/work/mine": ANN, "bob/work/mine": BOB})
+    hand_in(course, "late", cy=filled("c"))
+    write_folder(course.root, {"submitted/cy/stray.txt": "x"})
+    assert hand_in(course, "submitted", **{"bob/work/mine": filled("b")}).executed == ["bob"]
+    assert [scores(row) for row in grades(course).values()] == [FULL] * 3
+
+
+def test_a_submission_that_nbgrader_graded_keeps_its_marks(course):
+    hand_in(course, ann=ANN, bob=filled("b", why="Old."))
+    for student in ("ann", "bob"):
+        mark(course, student, "why", 2)
+        path = course.autograded(student, NAME) / f"{NAME}.ipynb"
+        path.write_bytes(path.read_bytes().replace(b"graded_by_linlab", b"other"))
+    with closing(sqlite3.connect(course.gradebook)) as db:
+        db.executescript("DROP TABLE linlab_record; DROP TABLE linlab_shelf")
+    hand_in(course, "late", bob=filled("b", why="New."))
+    assert totals(course) == {"ann": ("graded", "9"), "bob": ("needs_marking", "7")}
 
 
 def test_a_moodle_download_from_its_roster_to_a_later_run_without_it(course):

@@ -180,6 +180,11 @@ def test_the_sites_own_facts_are_kept_and_a_forged_time_is_not(take):
     )
 
 
+def test_files_beside_a_canvas_notebook_get_their_own_names_back(take):
+    files = {"c/lee_5_77_tp1.ipynb": ANN, "c/lee_5_78_mine.py": "", "c/lee_5_79_table.csv": ""}
+    assert set(take("c", files)["lee_5"][1].files) == {"tp1.ipynb", "mine.py", "table.csv"}
+
+
 def test_of_several_copies_the_fullest_then_the_highest_numbered_is_graded(take):
     files = {
         "in/ann/tp1 (9).ipynb": filled("less", mean_y=None),

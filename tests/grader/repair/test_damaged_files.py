@@ -129,9 +129,9 @@ def deleted_check_and_setup(nb):
     take(nb, "slope_check"), take(nb, "setup")
 
 
-@case("having been deleted: mean_y", mean_y=0)
+@case("having been deleted: mean_y, mean_y_check", mean_y=0)
 def deleted_answer(nb):
-    take(nb, "mean_y")
+    take(nb, "mean_y"), take(nb, "mean_y_check")
 
 
 @case("having been edited: mean_y_check", mean_y=0)
@@ -171,7 +171,8 @@ def upside_down(nb):
 @case("run first: intercept")
 def answer_moved_up_because_another_uses_it(nb):
     cell(nb, "intercept")["source"] = (
-        "def intercept(x, y):\n    d = x - x.mean()\n    return y.mean() - d @ y / (d @ d) * x.mean()"
+        "def intercept(x, y):\n    d = x - x.mean()\n"
+        "    return y.mean() - d @ y / (d @ d) * x.mean()"
     )
     cell(nb, "slope")["source"] = (
         "def slope(x, y):\n    return (y.mean() - intercept(x, y)) / x.mean()"
