@@ -36,6 +36,16 @@ _TROUBLES = {
     r"Cannot cast ufunc": (
         "`x -= ...` cannot put decimals into an array of integers. Write `x = x - ...`."
     ),
+    r"could not be broadcast together": (
+        "Arithmetic works entry by entry, so the shapes must fit. A matrix product is `@`."
+    ),
+    r"matmul: Input operand|shapes .* not aligned": (
+        "In `A @ B`, `A` needs as many columns as `B` has rows. Is a transpose missing?"
+    ),
+    r"LinAlgError: .*must be square": "`inv` and `solve` take a square matrix, such as `X.T @ X`.",
+    r"LinAlgError: Singular matrix": (
+        "One column is a mixture of the others. Has a column, such as the ones, gone in twice?"
+    ),
     r"^an object of type (zip|map|filter|generator)$": "Put `list(...)` around it.",
     r"^an object of type": "Take from it only the values that the question asks for.",
 }

@@ -59,7 +59,15 @@ def right_parts(answer: Any, expected: Any, tolerance: Tolerance) -> list[bool]:
         pairs = zip(_in_order(answer, len(expected)), expected, strict=True)
     else:
         return [_is_right(answer, expected, tolerance)]
-    return [all(right_parts(part, wanted, tolerance)) for part, wanted in pairs]
+    parts: list[bool] = []
+    for part, wanted in pairs:
+        try:
+            parts.append(all(right_parts(part, wanted, tolerance)))
+        except WrongForm as wrong:
+            place = len(parts)
+            label = code(str([*expected][place])) if isinstance(expected, dict) else place + 1
+            raise WrongForm(f"Look at value {label}. {wrong}") from None
+    return parts
 
 
 def agrees(answer: Any, expected: Any, tolerance: Tolerance) -> bool:

@@ -46,6 +46,11 @@ def test_rounding_to_no_decimals_is_put_in_words():
         (lambda x: x ^ 2, "a power is"),
         (lambda x: analysed * x, "Call it"),
         (lambda x: x.groupby(x), "method of pandas"),
+        (lambda x: np.ones((4, 2)) * x, "matrix product"),
+        (lambda x: np.ones((4, 2)) @ x, "transpose missing"),
+        (lambda x: np.linalg.solve(np.ones((4, 2)), x), "take a square matrix"),
+        (lambda x: np.linalg.inv(np.ones((2, 2))), "gone in twice"),
+        (lambda x: (x.min(), x), "Look at value 2. One number is wanted"),
     ],
 )
 def test_a_slip_in_a_function_is_named_and_earns_nothing(function, said):
