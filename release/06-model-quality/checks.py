@@ -50,6 +50,13 @@ def share_left(y, predicted):
     return np.mean((y - predicted) ** 2) / linlab.variance(y)
 
 
+def useful_forecasts(rng):
+    """Better than the mean, so that a negative R² is left to the special case."""
+    while share_left(*(pair := forecasts(rng))) >= 1:
+        pass
+    return pair
+
+
 def report(rng, r2=(0.15, 0.6), n=(14, 30), p=(2, 6)):
     return round(rng.uniform(*r2), 3), int(rng.randint(*n)), int(rng.randint(*p))
 
@@ -62,6 +69,10 @@ def with_tail(r2, n, p, tail):
     """The right F, with the p-value that `tail` makes of the right one."""
     fit = fit_with(r2, n, p)
     return fit.f, tail(fit.f_p)
+
+
+def scaled_f(r2, n, p, factor):
+    return f_and_tail(factor * fit_with(r2, n, p).f, p, n - p - 1)
 
 
 def refits(rng, points=None):
@@ -151,6 +162,11 @@ EXERCISES = [
                 lambda d: 1 - d.quiz["rss"] / d.quiz["ess"],
                 "The RSS is compared with the total, and the ESS is only part of that.",
             ),
+            Mistake(
+                "divided by the RSS",
+                lambda d: d.quiz["ess"] / d.quiz["rss"],
+                "A share cannot exceed 1. Compare the explained sum with the total.",
+            ),
         ],
     ),
     Analyse(
@@ -173,6 +189,17 @@ EXERCISES = [
                 "forgot the intercept's degree of freedom",
                 lambda d: quiz_fit(d).f * (1 + 1 / quiz_fit(d).df_resid),
                 "The residuals have lost a degree of freedom to the intercept too.",
+            ),
+            Mistake(
+                "counted the intercept as a slope",
+                lambda d: quiz_fit(d).f * d.quiz["p"] / (d.quiz["p"] + 1),
+                "The intercept is not being tested, so the model's degrees of freedom leave it "
+                "out.",
+            ),
+            Mistake(
+                "gave the residuals n − 2 degrees of freedom",
+                lambda d: quiz_fit(d).f * (d.quiz["n"] - 2) / quiz_fit(d).df_resid,
+                "The residuals have $n - 2$ degrees of freedom only when there is one predictor.",
             ),
         ],
     ),
@@ -233,7 +260,7 @@ EXERCISES = [
     Implement(
         "r_squared",
         section="Overfitting",
-        draw=forecasts,
+        draw=useful_forecasts,
         expected=lambda y, predicted: 1 - share_left(y, predicted),
         edges={
             "the forecasts are worse than the mean": lambda rng: forecasts(rng, shift=25),
@@ -273,12 +300,30 @@ EXERCISES = [
                 lambda y, predicted: max(0.0, 1 - share_left(y, predicted)),
                 "Let it go negative: that is how it says that the mean would have done better.",
             ),
+            Mistake(
+                "took the variance of the misses",
+                lambda y, predicted: 1 - linlab.variance(y - predicted) / linlab.variance(y),
+                "A variance centres the misses, and so forgives forecasts that are all too high. "
+                "These misses need not average zero.",
+            ),
+            Mistake(
+                "centred on the mean forecast",
+                lambda y, predicted: (
+                    1 - np.mean((y - predicted) ** 2) / np.mean((y - predicted.mean()) ** 2)
+                ),
+                "The TSS is about the mean of `y`. It must not depend on the forecasts.",
+            ),
+            Mistake(
+                "took the TSS of the forecasts",
+                lambda y, predicted: 1 - share_left(predicted, y) if np.ptp(predicted) else None,
+                "The TSS measures the variation of `y`, not that of the forecasts.",
+            ),
         ],
     ),
     Implement(
         "adjusted_r2",
         section="Adjusted R²",
-        draw=report,
+        draw=lambda rng: report(rng, r2=(0.45, 0.85)),  # above chance, whatever n and p
         expected=lambda r2, n, p: fit_with(r2, n, p).adj_r2,
         edges={"the model does worse than chance": lambda rng: report(rng, r2=(0.01, 0.05))},
         hints=["It is the *unexplained* share that gets scaled up."],
@@ -297,6 +342,16 @@ EXERCISES = [
                 "gave the TSS n degrees of freedom",
                 lambda r2, n, p: fit_with(r2, n + 1, p + 1).adj_r2,
                 "The TSS is taken about the mean, so it has fewer than n degrees of freedom.",
+            ),
+            Mistake(
+                "squared R² again",
+                lambda r2, n, p: fit_with(r2**2, n, p).adj_r2,
+                "`r2` is already $R^2$. Do not square it again.",
+            ),
+            Mistake(
+                "cut the result off at zero",
+                lambda r2, n, p: max(0.0, fit_with(r2, n, p).adj_r2),
+                "Let it go negative: to average 0 for a useless model, it must sometimes be below.",
             ),
         ],
     ),
@@ -345,6 +400,22 @@ EXERCISES = [
                 "took 1 − cdf",
                 lambda r2, n, p: with_tail(r2, n, p, lambda tail: 1 - (1 - tail)),
                 "`1 - cdf` rounds a tiny p-value to 0. The survival function, `sf`, keeps it.",
+            ),
+            Mistake(
+                "left out the degrees of freedom",
+                lambda r2, n, p: scaled_f(r2, n, p, p / (n - p - 1)),
+                "That compares the two shares. $F$ first divides each by its degrees of freedom.",
+            ),
+            Mistake(
+                "left out the brackets of the denominator",
+                lambda r2, n, p: scaled_f(r2, n, p, (n - p - 1) ** -2),
+                "Python reads `a / b / c` as `a / (b * c)`. Put brackets round the whole "
+                "denominator.",
+            ),
+            Mistake(
+                "squared R² again",
+                lambda r2, n, p: with_tail(r2**2, n, p, float),
+                "`r2` is already $R^2$. Do not square it again.",
             ),
         ],
     ),
@@ -401,6 +472,21 @@ EXERCISES = [
                 ),
                 "Divide by the number of fits, so that the two parts add up to the whole error.",
             ),
+            Mistake(
+                "took the variance along the rows",
+                lambda predictions, truth: with_part(
+                    predictions, truth, variance=predictions.var(axis=1).mean()
+                ),
+                "That is how one fit varies from point to point. You want how the fits vary at "
+                "one point.",
+            ),
+            Mistake(
+                "summed over the points",
+                lambda predictions, truth: tuple(
+                    np.multiply(error_parts(predictions, truth), len(truth))
+                ),
+                "Those are totals over the points. Their averages are wanted.",
+            ),
         ],
     ),
     Analyse(
@@ -446,6 +532,11 @@ EXERCISES = [
                 lambda d: (model(d, RIVAL).adj_r2, model(d, OWN).adj_r2),
                 "The right numbers in the wrong order: your own model comes first.",
             ),
+            Mistake(
+                "gave the consultant only the signals",
+                lambda d: (model(d, OWN).adj_r2, model(d, SIGNALS).adj_r2),
+                "The consultant's model keeps `lines` and `pallets`, and adds the signals to them.",
+            ),
         ],
     ),
     Analyse(
@@ -472,6 +563,11 @@ EXERCISES = [
                 "kept lines and pallets in the model",
                 lambda d: (model(d, RIVAL).r2, model(d, RIVAL).f_p),
                 "That model still has `lines` and `pallets`, which do all the work.",
+            ),
+            Mistake(
+                "gave adjusted R²",
+                lambda d: (model(d, SIGNALS).adj_r2, model(d, SIGNALS).f_p),
+                "Your first number is adjusted. The consultant is boasting of the plain $R^2$.",
             ),
         ],
     ),
@@ -505,6 +601,12 @@ EXERCISES = [
                 for_both(lambda d, terms: np.abs(later_misses(d, terms)).mean()),
                 "That is the mean absolute error. The RMSE squares first and takes the root last.",
             ),
+            Mistake(
+                "gave σ̂",
+                for_both(lambda d, terms: model(d, terms).sigma),
+                r"$\hat\sigma$ comes from the residuals on `history`. Measure the misses on "
+                "`later`.",
+            ),
         ],
     ),
     Analyse(
@@ -514,6 +616,7 @@ EXERCISES = [
         hints=[
             "Loop over the degrees, with `poly(fill, d)` in the formula.",
             "Fit on `trial` each time, and measure the RMSE on `retrial`.",
+            "`np.argmin` gives a position, counted from 0, and your first degree is 1.",
         ],
         mistakes=[
             Mistake(
