@@ -64,19 +64,35 @@ def column_numbers(names):
     return [int(name.removeprefix("x")) - 1 for name in names]
 
 
-def redundant_columns(rng, threshold=None, drops=2):
-    """Five columns, of which `drops` must go. More than two remain, so no VIFs tie."""
-    threshold = threshold or int(rng.choice([5, 10]))
+def redundant_columns(rng):
+    """Five columns, of which two must go. More than two remain, so no VIFs tie.
+
+    The first column stays and one of the next two goes, which shows up slips in the numbering.
+    """
+    threshold = int(rng.choice([4, 5, 10]))
     while True:
         a, b, c = rng.uniform(1, 9, (3, 10))
         columns = np.column_stack([a, b, c, a + b, b + c]) + rng.normal(0, 0.4, (10, 5))
         predictors = columns[:, rng.permutation(5)].round(1)
-        if len(linlab.vif_elimination(predictors, threshold).dropped) == drops:
+        kept = kept_columns(predictors, threshold)
+        if len(kept) == 3 and 0 in kept and kept != {0, 1, 2}:
             return predictors, threshold
+
+
+def under_the_threshold(rng):
+    predictors, _ = redundant_columns(rng)
+    return predictors, int(inflation(predictors).max()) + 2
 
 
 def kept_columns(predictors, threshold):
     return set(column_numbers(linlab.vif_elimination(predictors, threshold).kept))
+
+
+def dropping_the_first(predictors, threshold):
+    kept = list(range(predictors.shape[1]))
+    while len(kept) > 1 and (high := inflation(predictors[:, kept]) > threshold).any():
+        del kept[high.argmax()]
+    return set(kept)
 
 
 def two_models(rng, q=None, gap=(0.1, 0.6), n=(20, 40)):
@@ -120,18 +136,37 @@ def criteria(rss, q, n):
     return fit.aic, fit.bic
 
 
-def entering(predictors, y):
-    search = linlab.stepwise(linlab.ols(predictors, y), "aic", "forward")
+def entering(predictors, y, criterion="aic"):
+    search = linlab.stepwise(linlab.ols(predictors, y), criterion, "forward")
     return column_numbers(search.trace["term"].tolist()[1:])
 
 
-def search_problem(rng, slopes=(0, 0, 1, -2), wanted=None):
-    """Unless told otherwise, the search takes two columns, the right-hand one first."""
-    wanted = wanted or (lambda order: len(order) == 2 and order != sorted(order))
+def with_gains(rng, gains, n=14):
+    """Data on which the columns, in the order returned, lower −2 ln L by these gains."""
+    predictors = (rng.uniform(1, 7, (n, len(gains))) + rng.uniform(0, 4, (n, 1))).round(1)
+    order = rng.permutation(len(gains))
+    axes, _ = np.linalg.qr(np.column_stack([np.ones(n), predictors[:, order], rng.normal(size=n)]))
+    rss = 900 * np.exp(-np.cumsum([0, *gains]) / n)
+    y = 30 + axes[:, 1:] @ np.sqrt(-np.diff(rss, append=0))
+    return predictors, y.round(2), order.tolist()
+
+
+def by_correlation(predictors, y):
+    return np.argsort(-np.abs(np.corrcoef(y, predictors.T)[0, 1:])).tolist()
+
+
+def close_search(rng):
+    """The last column in is worth AIC's charge but not BIC's, and the next just falls short.
+
+    The columns enter neither from left to right nor in the order of their correlations with y.
+    """
+    gains = [(14, 2.3, 1.7, 0.2, 0.1), (14, 8, 2.3, 1.7, 0.1)][rng.randint(2)]
+    count = sum(gain > 2 for gain in gains)
     while True:
-        predictors = (rng.uniform(1, 7, (11, len(slopes))) + rng.uniform(0, 3, (11, 1))).round(1)
-        y = (30 + predictors @ rng.permutation(slopes) + rng.normal(0, 1.2, 11)).round(1)
-        if wanted(entering(predictors, y)):
+        predictors, y, order = with_gains(rng, gains)
+        wanted = order[:count]
+        shortcuts = sorted(wanted), by_correlation(predictors, y)[:count]
+        if wanted not in shortcuts and entering(predictors, y) == wanted:
             return predictors, y
 
 
@@ -233,6 +268,11 @@ EXERCISES = [
                 lambda d: int(1 + sum(range(d.quiz["p"] + 1))),
                 "That is the most that a forward search can fit. Best-subset search tries all.",
             ),
+            Mistake(
+                "wrote 2^p in Python",
+                lambda d: int(d.quiz["p"]) ^ 2,
+                "Far too few. If you typed `^`, note that a power in Python is `**`.",
+            ),
         ],
     ),
     Analyse(
@@ -256,6 +296,11 @@ EXERCISES = [
                 "kept AIC's charge as well",
                 lambda d: quiz_bic(d) + 2 * (d.quiz["q"] + 2),
                 "The AIC already holds a charge of its own. Take that off first.",
+            ),
+            Mistake(
+                "took the logarithm to base 10",
+                lambda d: d.quiz["aic"] + (np.log10(d.quiz["n"]) - 2) * (d.quiz["q"] + 2),
+                "The logarithm is the natural one: the `ln` key of a calculator, not `log`.",
             ),
         ],
     ),
@@ -304,6 +349,27 @@ EXERCISES = [
                 lambda predictors: 1 / inflation(predictors),
                 "Those are the unexplained shares, $1 - R_j^2$. A VIF is never below 1.",
             ),
+            Mistake(
+                "took a variance for the TSS",
+                lambda predictors: inflation(predictors) / len(predictors),
+                "Too small by a factor of $n$. The RSS is a sum, so the TSS must be one too, not "
+                "a variance.",
+            ),
+            Mistake(
+                "mixed n and n − 1",
+                lambda predictors: inflation(predictors) * len(predictors) / (len(predictors) - 1),
+                "Too large by $n/(n - 1)$. Take the TSS as a plain sum of squares about the mean.",
+            ),
+            Mistake(
+                "squared R² again",
+                lambda predictors: 1 / (1 - (1 - 1 / inflation(predictors)) ** 2),
+                "One minus RSS/TSS is already $R_j^2$. Do not square it again.",
+            ),
+            Mistake(
+                "gave the factors of the standard errors",
+                lambda predictors: np.sqrt(inflation(predictors)),
+                "Those multiply the standard errors. A VIF multiplies the variance.",
+            ),
         ],
     ),
     Implement(
@@ -312,7 +378,7 @@ EXERCISES = [
         section="Eliminating by VIF",
         draw=redundant_columns,
         expected=kept_columns,
-        edges={"no VIF is too high": lambda rng: redundant_columns(rng, threshold=500, drops=0)},
+        edges={"no VIF is too high": under_the_threshold},
         allowed=LSTSQ,
         hints=[
             "Keep a list `kept` of column numbers, and call `vifs(predictors[:, kept])` in a loop.",
@@ -340,6 +406,27 @@ EXERCISES = [
                     set(range(predictors.shape[1])) - kept_columns(predictors, threshold)
                 ),
                 "Those are the columns that leave. Return the ones that stay.",
+            ),
+            Mistake(
+                "numbered the remaining columns afresh",
+                lambda predictors, threshold: set(range(len(kept_columns(predictors, threshold)))),
+                "Those are positions in the reduced array. Keep track of the original column "
+                "numbers.",
+            ),
+            Mistake(
+                "counted the columns from 1",
+                lambda predictors, threshold: {j + 1 for j in kept_columns(predictors, threshold)},
+                "The right columns, but they are numbered from 0.",
+            ),
+            Mistake(
+                "dropped the first high VIF",
+                dropping_the_first,
+                "You drop the first column that is too high. Drop the one with the *largest* VIF.",
+            ),
+            Mistake(
+                "ignored the threshold",
+                lambda predictors, threshold: kept_columns(predictors, 10),
+                "You always compare with 10. Use the argument `threshold`.",
             ),
         ],
     ),
@@ -387,6 +474,24 @@ EXERCISES = [
                 "took 1 − cdf",
                 lambda *models: with_p_value(models, lambda f, right: 1 - (1 - right)),
                 "`1 - cdf` rounds a tiny p-value to 0. The survival function, `sf`, keeps it.",
+            ),
+            Mistake(
+                "swapped the degrees of freedom",
+                lambda rss_q, q, rss_p, p, n: with_p_value(
+                    (rss_q, q, rss_p, p, n), lambda f, right: laws.f_tail(f, n - p - 1, p - q)
+                ),
+                "$F$ is right. Its law takes the degrees of freedom of the numerator first.",
+            ),
+            Mistake(
+                "subtracted the wrong way round",
+                lambda *models: (-partial_test(*models)[0], 1.0),
+                "$F$ cannot be negative. Which of the two models has the larger RSS?",
+            ),
+            Mistake(
+                "left out the brackets of the denominator",
+                lambda rss_q, q, rss_p, p, n: scaled_test(rss_q, q, rss_p, p, n, (n - p - 1) ** -2),
+                "Python reads `a / b / c` as `a / (b * c)`. Put brackets round the whole "
+                "denominator.",
             ),
         ],
     ),
@@ -438,6 +543,14 @@ EXERCISES = [
                 lambda rss_q, q, rss_p, p, n: mallows(rss_q, q, rss_p, p, n) + 2 * (p - q),
                 "Despite the name $C_p$, the charge is for the coefficients of the submodel.",
             ),
+            Mistake(
+                "used the scale of a mean squared error",
+                lambda rss_q, q, rss_p, p, n: (
+                    (mallows(rss_q, q, rss_p, p, n) / n + 1) * rss_p / (n - p - 1)
+                ),
+                "Some books scale $C_p$ like that, and it ranks models alike. Use the lesson's "
+                "form.",
+            ),
         ],
     ),
     Implement(
@@ -451,7 +564,7 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "did not count σ²",
-                lambda rss, q, n: criteria(rss, q - 1, n),
+                lambda rss, q, n: tuple(np.subtract(criteria(rss, q, n), [2, np.log(n)])),
                 r"That is statsmodels' count. Here, as in R, $\sigma^2$ is a parameter too.",
             ),
             Mistake(
@@ -472,15 +585,11 @@ EXERCISES = [
         "forward_search",
         points=3,
         section="Searching for a model",
-        draw=search_problem,
+        draw=close_search,
         expected=entering,
         edges={
-            "no predictor lowers the AIC": lambda rng: search_problem(
-                rng, (0, 0), lambda order: not order
-            ),
-            "every predictor enters": lambda rng: search_problem(
-                rng, (2, -3, 4), lambda order: len(order) == 3
-            ),
+            "no predictor lowers the AIC": lambda rng: with_gains(rng, (0.7, 0.5))[:2],
+            "every predictor enters": lambda rng: with_gains(rng, (20, 12, 8))[:2],
         },
         allowed=LSTSQ,
         hints=[
@@ -498,12 +607,20 @@ EXERCISES = [
             Mistake(
                 "never stopped",
                 lambda predictors, y: past_the_stop(predictors, y, predictors.shape[1]),
-                "Every column got in. The RSS always falls: stop when the *AIC* no longer does.",
+                "Every column got in. Stop when the best AIC of a round is no lower than that of "
+                "the model so far, which changes with each column added.",
             ),
             Mistake(
                 "stopped one step late",
                 lambda predictors, y: past_the_stop(predictors, y, 1),
-                "Your last column raised the AIC. Compare before you add it.",
+                "Your last column raised the AIC. Compare before you add it, and see that each "
+                "column is charged 2.",
+            ),
+            Mistake(
+                "searched by BIC",
+                lambda predictors, y: entering(predictors, y, "bic"),
+                "You stop too soon, as a search by BIC would. A column enters if it lowers the "
+                "AIC at all.",
             ),
         ],
     ),
@@ -527,6 +644,11 @@ EXERCISES = [
                 lambda d: worst(d, np.sqrt),
                 "That is the root of the VIF, by which the standard error grows.",
             ),
+            Mistake(
+                "put the VIF before the name",
+                lambda d: worst(d)[::-1],
+                "The right pair in the wrong order: the name comes first.",
+            ),
         ],
     ),
     Analyse(
@@ -534,7 +656,10 @@ EXERCISES = [
         section="Eliminating by VIF",
         expected=lambda d: set(linlab.vif_elimination(full(d)).kept),
         choices=PREDICTORS,
-        hints=["Use your `eliminate` on `trips[names].to_numpy()`, or `linlab.vif_elimination`."],
+        hints=[
+            "Use `linlab.vif_elimination` on the full model, or your own `eliminate`.",
+            "Yours takes `trips[names].to_numpy()` and gives numbers: column `j` is `names[j]`.",
+        ],
         mistakes=[
             Mistake(
                 "dropped all the high VIFs at once",
@@ -574,6 +699,22 @@ EXERCISES = [
                 "did not divide by the number dropped",
                 lambda d: 2 * linlab.compare(without_km_and_hours(d), full(d)).f,
                 "Share the gain in RSS between the predictors that were dropped.",
+            ),
+            Mistake(
+                "tested the other five predictors",
+                lambda d: linlab.compare(full(d).submodel(["km", "hours"]), full(d)).f,
+                "That tests the other five. The submodel is what is *left* once the two are "
+                "struck out.",
+            ),
+            Mistake(
+                "fitted km and hours alone",
+                lambda d: full(d).submodel(["km", "hours"]).f,
+                "That sets the two against no predictor at all. Do they add to the other five?",
+            ),
+            Mistake(
+                "gave the p-value",
+                lambda d: linlab.compare(without_km_and_hours(d), full(d)).p,
+                "That is the p-value of the right test. Its statistic is wanted.",
             ),
         ],
     ),
@@ -615,6 +756,11 @@ EXERCISES = [
                 searched_twice,
                 "You picked a new winner in autumn, so that p-value is as flattered as the first. "
                 "Test the hunch that spring chose.",
+            ),
+            Mistake(
+                "halved the p-values",
+                lambda d: (hunch_tested(d)[0], *np.divide(hunch_tested(d)[1:], 2)),
+                "Those are single tails. A hunch could act in either direction.",
             ),
         ],
     ),
