@@ -82,7 +82,8 @@ def test_dragging_the_line_of_the_lesson_changes_the_rss(lab, folders):
     lab.open("course/03-least-squares.ipynb")
     lab.run_all()
     demo = lab.cell("demo-residual-squares")
-    demo.get_by_text("3,694.9").first.wait_for()
+    first_rss = demo.get_by_text("3,694.9").filter(visible=True)
+    first_rss.wait_for()
     handle = demo.locator(".handle").last
     handle.scroll_into_view_if_needed()
     handle.hover()
@@ -90,7 +91,7 @@ def test_dragging_the_line_of_the_lesson_changes_the_rss(lab, folders):
     lab.page.mouse.down()
     lab.page.mouse.move(box["x"] + box["width"] / 2, box["y"] - 90, steps=4)
     lab.page.mouse.up()
-    demo.get_by_text("3,694.9").first.wait_for(state="detached")
+    first_rss.wait_for(state="detached")
     rss = re.search(r"RSS\s+([\d,.]+)", demo.inner_text())[1]
     assert 402 < float(rss.replace(",", "")) < 3694
     lab.screenshot(folders / "lesson.png", "demo-residual-squares")
