@@ -3,7 +3,7 @@
 from functools import partial
 
 from linlab.proofs.credit import progress
-from linlab.proofs.derivation import Derivation, Unjustified
+from linlab.proofs.derivation import Derivation, Unjustified, too_many
 from linlab.proofs.diagnosis import diagnose, listed
 from linlab.proofs.faults import Fault, Meter, Problem
 from linlab.proofs.render import verdict_html
@@ -60,10 +60,23 @@ def judge_syntax(statement: Statement, text: str) -> Report:
     lines = read(text, statement)
     if not lines:
         return _report(statement, lines, "empty", _EMPTY)
-    if broken := next((line for line in lines if line.fault), None):
-        return _broken(statement, lines, broken, ticks=False)
     message = "Every line can be read. Whether the steps are right has not been checked."
+    for line in lines:
+        excess = 0 if line.fault else _excess_citations(statement, line)
+        if excess > 1:
+            line.fault = too_many(statement.limit, len(line.cites))
+        if line.fault:
+            return _broken(statement, lines, line, ticks=False)
+        if excess > 0:
+            message += f" Line {line.number} cites more than a step may use: split it to be safe."
     return _report(statement, lines, "well_formed", message, ticks=False)
+
+
+def _excess_citations(statement: Statement, line: Line) -> int:
+    """How far a line is surely over the limit. One label may be the line above, which is free."""
+    links = len(line.members) - (not line.continues)
+    free = any(name not in statement.citable for name in line.cites)
+    return len(line.cites) - free - statement.limit * max(links, 1)
 
 
 def _remaining(needed: list[str]) -> str:

@@ -92,6 +92,15 @@ def test_lines_are_ticked_up_to_the_first_bad_one():
     assert re.findall("[✓✗]", report.html()) == ["✓", "✗"]
 
 
+def test_a_sealed_check_counts_citations():
+    theorem = THEOREMS["slope_rho"]
+    crowded = theorem.check_syntax("b1 = rho*s_y/s_x by slope, corr, sd")
+    assert (crowded.outcome, crowded.problem) == ("faulty", "too many facts on one line")
+    one_spare = theorem.check_syntax("b1 = Sxy/Sxx by slope, corr")
+    assert one_spare.outcome == "well_formed"
+    assert "Line 1 cites more" in one_spare.message
+
+
 def test_a_sealed_check_reveals_nothing():
     theorem = THEOREMS["slope_rho"]
     right, wrong = (theorem.check_syntax(t) for t in (MODELS["slope_rho"], "b1 = 1/rho by sd"))
