@@ -88,10 +88,13 @@ class Implement(Exercise):
 
     def _mistake(self, trials: list[_Trial]) -> Mistake | None:
         def explains(mistake: Mistake, trial: _Trial) -> bool:
-            result = mistake.result(*trial.arguments)
+            try:
+                result = mistake.result(*trial.arguments)
+            except (ArithmeticError, ValueError, IndexError):
+                return False
             return self._gives(trial.reply, trial.expected if result is None else result)
 
-        # A mistaken formula may well take the root of a negative number.
+        # A mistaken formula may well divide by zero or take the root of a negative number.
         with warnings.catch_warnings(action="ignore"):
             for mistake in self.mistakes:
                 if all(explains(mistake, trial) for trial in trials):
