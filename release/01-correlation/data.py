@@ -7,7 +7,7 @@ import pandas as pd
 def scorecard(rng: np.random.RandomState) -> pd.DataFrame:
     n = rng.randint(44, 56)
     far = rng.uniform(-1, 1, n)
-    # Evenly spread batches keep the U symmetric, and so its correlation near zero.
+    # Evenly spread batches keep the U all but symmetric, and so its correlation near zero.
     large = rng.permutation(np.linspace(-1, 1, n))
     falling, curved = rng.permutation(["price", "defects"]).tolist()
     columns = {
@@ -15,7 +15,7 @@ def scorecard(rng: np.random.RandomState) -> pd.DataFrame:
         "lead_time": (12 + 4 * far + rng.normal(0, 2.4, n)).round(1),
         falling: (24 - 5 * far + rng.normal(0, 1.6, n)).round(1),
         "batch": (550 + 450 * large).round(-1),
-        curved: (16 + 14 * large**2 + rng.normal(0, 0.9, n)).round(1),
+        curved: (16 + 14 * (large - 0.015) ** 2 + rng.normal(0, 0.9, n)).round(1),
     }
     return pd.DataFrame({name: columns[name] for name in rng.permutation(list(columns)).tolist()})
 
@@ -55,7 +55,8 @@ def curve_is_missed(data) -> bool:
     batch = data.suppliers["batch"].to_numpy()
     bend = (batch - batch.mean()) ** 2
     rho = np.corrcoef([batch, bend, data.suppliers["price"], data.suppliers["defects"]])
-    return any(abs(rho[0, k]) < 0.1 and rho[1, k] > 0.9 for k in (2, 3))
+    weakest = np.abs(correlations(data).to_numpy()).min()
+    return any(weakest + 0.01 < abs(rho[0, k]) < 0.1 and rho[1, k] > 0.9 for k in (2, 3))
 
 
 def quiz_has_covariance(data) -> bool:
@@ -65,5 +66,5 @@ def quiz_has_covariance(data) -> bool:
 FEATURES = {
     "the covariance of the quiz is not zero": quiz_has_covariance,
     "the strongest correlation is clearly a negative one": strongest_is_negative,
-    "one column is a tight curve of another, with a correlation near zero": curve_is_missed,
+    "one pair is a tight curve, with a correlation near zero but not the nearest": curve_is_missed,
 }

@@ -16,7 +16,7 @@ LESSON = "01-correlation"
 READY_MADE = (
     *(f"numpy.{name}" for name in ("var", "std", "cov", "corrcoef")),
     *(f"pandas.{name}" for name in ("var", "std", "cov", "corr")),
-    "scipy.stats.pearsonr",
+    *(f"scipy.stats.{name}" for name in ("pearsonr", "tvar", "tstd", "moment", "describe")),
     "statistics",
 )
 LEEWAY = 0.05  # between a drawn cloud's correlation and its target
@@ -123,11 +123,6 @@ def curved_pair(d):
     return set(max(permutations(columns, 2), key=bend))
 
 
-def weakest_other_pair(d):
-    pair = pair_with_most(d, lambda rho: -abs(rho))
-    return None if pair == curved_pair(d) else pair
-
-
 @lru_cache(maxsize=1)
 def audit_plan(d):
     def power(n):
@@ -171,6 +166,11 @@ EXERCISES = [
                 "did not centre",
                 lambda d: np.dot(d.quiz["x"], d.quiz["y"]) / 4,
                 "Those rectangles start at the origin. Measure from the mean point.",
+            ),
+            Mistake(
+                "gave the correlation",
+                lambda d: linlab.correlation(d.quiz["x"], d.quiz["y"]),
+                "That is the correlation. The covariance is not divided by the spreads.",
             ),
         ],
     ),
@@ -244,6 +244,11 @@ EXERCISES = [
                 "squared after averaging",
                 lambda x: 0.0,
                 "The deviations add up to zero. Square each one *before* you average.",
+            ),
+            Mistake(
+                "did not centre",
+                lambda x: x @ x / len(x),
+                "Those are the squared distances from 0. Measure from the mean.",
             ),
         ],
     ),
@@ -328,6 +333,11 @@ EXERCISES = [
                 lambda x, y: abs(linlab.correlation(x, y)),
                 "A falling cloud has a negative correlation. Keep the sign of the covariance.",
             ),
+            Mistake(
+                "wrote the root as ** 1 / 2",
+                lambda x, y: linlab.correlation(x, y) / (2 * x.std() * y.std()),
+                "`a ** 1 / 2` is half of `a`. Write `a ** 0.5`, or `np.sqrt(a)`.",
+            ),
         ],
     ),
     Implement(
@@ -370,6 +380,16 @@ EXERCISES = [
                 "left out the root in the denominator",
                 lambda rho, n: with_p_value(t_and_p(rho, n)[0] / np.sqrt(1 - rho**2), n - 2),
                 "The denominator of $t$ is under a square root too.",
+            ),
+            Mistake(
+                "dropped the sign of t",
+                lambda rho, n: t_and_p(abs(rho), n),
+                "The p-value needs $|t|$, but $t$ itself keeps the sign of the correlation.",
+            ),
+            Mistake(
+                "doubled the area to the left",
+                lambda rho, n: (t_and_p(rho, n)[0], 2 - t_and_p(rho, n)[1]),
+                "A p-value cannot exceed 1. `cdf` is the area to the *left* of a value.",
             ),
         ],
     ),
@@ -444,9 +464,14 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "took the correlation nearest to zero",
-                weakest_other_pair,
+                lambda d: pair_with_most(d, lambda rho: -abs(rho)),
                 "Their correlation is near zero, but their cloud has no shape. Look for a curve.",
-            )
+            ),
+            Mistake(
+                "chose the strongest correlation",
+                lambda d: pair_with_most(d, abs),
+                "That link is close, but its correlation shows it. Look for one that is near zero.",
+            ),
         ],
     ),
     Analyse(
@@ -478,6 +503,11 @@ EXERCISES = [
                 "gave the number of extra suppliers",
                 lambda d: (audit_plan(d)[0], audit_plan(d)[1] - d.audit_n),
                 "That is how many *more* you need. Give the size of the whole audit.",
+            ),
+            Mistake(
+                "went one too far",
+                lambda d: (audit_plan(d)[0], audit_plan(d)[1] + 1),
+                "That is enough, but not the smallest. Does your loop add 1 once too often?",
             ),
         ],
     ),
