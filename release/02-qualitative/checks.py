@@ -66,6 +66,10 @@ def sums(y, groups):
     return test.between, test.within
 
 
+def split(y, groups):
+    return [y[groups == level] for level in np.unique(groups)]
+
+
 def with_means(y, groups, weighted, centre):
     """The two sums, when the group means are weighted or centred in another way."""
     test = anova(y, groups)
@@ -119,6 +123,11 @@ def telling_cell(d):
 def widest_gap(d):
     cell = cell_with_most(d, lambda test: test.contributions * test.expected)
     return None if cell == telling_cell(d) else cell
+
+
+def fullest_cell(d):
+    cell = cell_with_most(d, lambda _: damage(d).to_numpy())
+    return None if cell in (telling_cell(d), widest_gap(d)) else cell
 
 
 @lru_cache(maxsize=1)
@@ -199,6 +208,11 @@ EXERCISES = [
                 lambda d: quiz_f(d, d.quiz["groups"] - 1, d.quiz["values"] - 1),
                 "Within the groups, *each* group's mean costs a degree of freedom.",
             ),
+            Mistake(
+                "gave η²",
+                lambda d: d.quiz["between"] / (d.quiz["between"] + d.quiz["within"]),
+                "That is η², the share between. $F$ compares two mean squares.",
+            ),
         ],
     ),
     Implement(
@@ -231,6 +245,11 @@ EXERCISES = [
                 "gave percentages",
                 lambda table: 100 * table / table.sum(axis=1)[:, None],
                 "Those are percentages. Give shares, which add up to 1.",
+            ),
+            Mistake(
+                "kept only whole numbers",
+                lambda table: np.zeros(table.shape),
+                "An array of integers rounds every share down to 0. Start from `np.zeros(shape)`.",
             ),
         ],
     ),
@@ -265,6 +284,11 @@ EXERCISES = [
                 "kept only whole numbers",
                 lambda table: np.floor(linlab.chi2_test(table).expected + 1e-9),
                 "An expected count need not be whole. An array of integers drops the decimals.",
+            ),
+            Mistake(
+                "divided by the number of rows",
+                lambda table: linlab.chi2_test(table).expected * table.sum() / len(table),
+                "`len(table)` is the number of rows. $n$ is the total of all the counts.",
             ),
         ],
     ),
@@ -308,6 +332,11 @@ EXERCISES = [
                 lambda table: (chi2_and_p(table)[0], 2 * chi2_and_p(table)[1]),
                 "Do not double this tail: squaring has already put gaps of both signs in it.",
             ),
+            Mistake(
+                "kept the lesson's degrees of freedom",
+                lambda table: chi2_and_p(table, df=3),
+                "Your χ² is right, but 3 degrees of freedom were for the lesson's table alone.",
+            ),
         ],
     ),
     Implement(
@@ -342,6 +371,19 @@ EXERCISES = [
                 "gave variances",
                 lambda y, groups: tuple(np.divide(sums(y, groups), len(y))),
                 "You divided by n. These are sums of squares, with no divisor.",
+            ),
+            Mistake(
+                "added the groups' variances",
+                lambda y, groups: (sums(y, groups)[0], sum(v.var() for v in split(y, groups))),
+                "The within sum adds up squares. A group's variance is only their mean.",
+            ),
+            Mistake(
+                "multiplied variances over n − 1 by the sizes",
+                lambda y, groups: (
+                    sums(y, groups)[0],
+                    sum(len(v) * v.var(ddof=1) for v in split(y, groups)),
+                ),
+                "The `var` of pandas divides by the size less one. Give it `ddof=0`.",
             ),
         ],
     ),
@@ -393,6 +435,18 @@ EXERCISES = [
                 lambda y, groups: (anova(y, groups).f, 1 - anova(y, groups).p),
                 "That is the left tail. It is a *large* $F$ that should give a small p-value.",
             ),
+            Mistake(
+                "doubled the tail",
+                lambda y, groups: (anova(y, groups).f, 2 * anova(y, groups).p),
+                "Do not double this tail: only a large $F$ speaks against equal means.",
+            ),
+            Mistake(
+                "divided the within sum by n − 1",
+                lambda y, groups: f_and_p(
+                    y, groups, lambda f, df1, df2: (f * (df1 + df2) / df2, df1, df1 + df2)
+                ),
+                "Within the groups, *each* group's mean costs a degree of freedom.",
+            ),
         ],
     ),
     Analyse(
@@ -422,7 +476,12 @@ EXERCISES = [
                 widest_gap,
                 "That cell has the largest gap in deliveries. But a gap counts for more where few "
                 "were expected.",
-            )
+            ),
+            Mistake(
+                "chose the fullest cell",
+                fullest_cell,
+                "That cell holds the most deliveries. χ² asks which is furthest from expected.",
+            ),
         ],
     ),
     Analyse(
@@ -444,6 +503,11 @@ EXERCISES = [
                 "gave the maximum",
                 lambda d: watched_hours(d).max(),
                 "That is for whiskers that span the range. With 1.5 IQR it is a point on its own.",
+            ),
+            Mistake(
+                "gave the third quartile",
+                lambda d: np.quantile(watched_hours(d), 0.75),
+                "That is the top of the box, where the whisker starts.",
             ),
         ],
     ),
@@ -468,6 +532,11 @@ EXERCISES = [
                 "gave a percentage",
                 lambda d: (100 * transit(d).eta2, transit(d).f),
                 "Give η² as a share, between 0 and 1.",
+            ),
+            Mistake(
+                "gave the p-value for F",
+                lambda d: (transit(d).eta2, transit(d).p),
+                "The second value is $F$ itself, not its p-value.",
             ),
         ],
     ),
