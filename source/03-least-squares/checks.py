@@ -82,6 +82,19 @@ def reversed_fit(d):
     return coef(d.invoices["cost"], d.invoices["weight"])
 
 
+def with_pandas_variance(d, predictor, response):
+    """The line whose slope is a covariance over n, divided by a variance over n − 1."""
+    x, y = d.invoices[predictor], d.invoices[response]
+    b1 = coef(x, y)[1] * (len(x) - 1) / len(x)
+    return y.mean() - b1 * x.mean(), b1
+
+
+PANDAS_VARIANCE = (
+    "The slope is too small by $(n-1)/n$. On a pandas column `.var()` divides by $n - 1$, but on "
+    "an array by $n$. Give your functions `column.to_numpy()`."
+)
+
+
 def quiz_gap(d):
     return float(gaps(d.quiz["x"], d.quiz["y"], d.quiz["b0"], d.quiz["b1"]))
 
@@ -112,6 +125,11 @@ EXERCISES = [
                 lambda d: d.quiz["y"] - quiz_gap(d) if d.quiz["y"] != 2 * quiz_gap(d) else None,
                 "That is the height of the line. The residual is how far the point is from it.",
             ),
+            Mistake(
+                "dropped the brackets around the line",
+                lambda d: quiz_gap(d) + 2 * d.quiz["b1"] * d.quiz["x"],
+                "You subtracted only the intercept. Subtract the whole height of the line.",
+            ),
         ],
     ),
     Analyse(
@@ -137,6 +155,11 @@ EXERCISES = [
                 "converted only x",
                 lambda d: d.quiz["b1"] * 12,
                 "That is in minutes a dozen. The unit of $y$ has changed too.",
+            ),
+            Mistake(
+                "divided by 60",
+                lambda d: d.quiz["b1"] * 12 / 60,
+                "A second is a smaller unit than a minute, so the same time takes more of them.",
             ),
         ],
     ),
@@ -287,8 +310,8 @@ EXERCISES = [
         hints=[
             "Start with `N0`: split the sum, and bring in the means. That gives `b0`.",
             "Label that line, as in `A: b0 = ...`, and cite `A` to remove `b0` from `N1`.",
-            r"Since $\sum (x_i - \bar x) = 0$, you may replace the factor $x_i$ in front by "
-            r"$x_i - \bar x$, citing `means`. Then look for $S_{xy}$ and $S_{xx}$.",
+            r"The bracket now holds deviations, which add up to zero `by means`. So the factor "
+            r"$x_i$ in front may become $x_i - \bar x$. Then look for $S_{xy}$ and $S_{xx}$.",
         ],
     ),
     Implement(
@@ -311,6 +334,11 @@ EXERCISES = [
                 "used variances",
                 lambda rho, s_x, s_y: slope_of_a_cloud_with(rho, s_x**2, s_y**2),
                 "Squaring the standard deviations squares the units too.",
+            ),
+            Mistake(
+                "took the arguments for variances",
+                lambda rho, s_x, s_y: slope_of_a_cloud_with(rho, s_x**0.5, s_y**0.5),
+                "`s_x` and `s_y` are standard deviations already, and need no root.",
             ),
         ],
     ),
@@ -363,6 +391,11 @@ EXERCISES = [
                 lambda x, y: linlab.ols(x, y).rss / len(x) - 2,
                 "Python divides before it subtracts. Put brackets around the divisor.",
             ),
+            Mistake(
+                "passed the slope as the intercept",
+                lambda x, y: squared_length(gaps(x, y, *coef(x, y)[::-1])) / (len(x) - 2),
+                "Your `rss` takes the intercept first, and then the slope.",
+            ),
         ],
     ),
     Analyse(
@@ -381,6 +414,11 @@ EXERCISES = [
                 "regressed weight on cost",
                 lambda d: tuple(reversed_fit(d)),
                 "That line predicts the weight from the cost. Give the predictor first.",
+            ),
+            Mistake(
+                "mixed n and n − 1",
+                lambda d: with_pandas_variance(d, "weight", "cost"),
+                PANDAS_VARIANCE,
             ),
         ],
     ),
@@ -424,6 +462,11 @@ EXERCISES = [
                 lambda d: d.invoices["cost"].std(),
                 "That is the spread about the mean cost. Most of it is explained by weight.",
             ),
+            Mistake(
+                "averaged the absolute residuals",
+                lambda d: np.abs(tariff(d).residuals).mean(),
+                r"That is the mean length of the gaps. $\hat\sigma$ is built from their squares.",
+            ),
         ],
     ),
     Analyse(
@@ -448,7 +491,7 @@ EXERCISES = [
             Mistake(
                 "chose the most undercharged invoice",
                 lambda d: d.invoices.index[tariff(d).residuals.argmin()],
-                "That one is the furthest *below* the line. Check the sign of your residuals.",
+                "That one is the furthest *below* the line, in your favour. Mind the sign.",
             ),
         ],
     ),
@@ -469,6 +512,11 @@ EXERCISES = [
                 "kept the old slope",
                 lambda d: tariff(d).coef[1],
                 "That is still in euros a kilogram.",
+            ),
+            Mistake(
+                "mixed n and n − 1",
+                lambda d: with_pandas_variance(d, "cost", "weight")[1],
+                PANDAS_VARIANCE,
             ),
         ],
     ),

@@ -12,6 +12,8 @@ def generate(rng: np.random.RandomState) -> dict:
     fee, rate = rng.uniform(25, 60), rng.uniform(0.35, 0.8)
     cost = fee + rate * weight + rng.normal(0, rng.uniform(11, 17), n)
     cost[rng.randint(n)] += rng.uniform(55, 75)  # the carrier's overcharge
+    heavy = np.flatnonzero(weight >= np.quantile(weight, 0.8))
+    cost[rng.choice(heavy)] -= rng.uniform(80, 95)  # and a larger slip the other way
     numbers = [f"F{number}" for number in np.sort(rng.choice(900, n, replace=False) + 100)]
     invoices = pd.DataFrame(
         {"weight": weight, "cost": cost.round(2)}, index=pd.Index(numbers, name="invoice")
@@ -31,7 +33,7 @@ def one_overcharge(data) -> bool:
     residuals = linlab.ols(weight, cost).residuals
     runner_up, largest = np.sort(residuals)[-2:]
     obvious = {cost.argmax(), (cost / weight).argmax(), residuals.argmin()}
-    return largest > runner_up + 10 and len(obvious | {residuals.argmax()}) == 4
+    return -residuals.min() > largest > runner_up + 10 and len(obvious | {residuals.argmax()}) == 4
 
 
 def quiz_has_signs(data) -> bool:
@@ -40,6 +42,6 @@ def quiz_has_signs(data) -> bool:
 
 
 FEATURES = {
-    "one invoice is clearly the most overcharged, and is not the dearest": one_overcharge,
+    "one invoice is the most overcharged, but not the dearest or furthest out": one_overcharge,
     "no answer of the quiz is zero": quiz_has_signs,
 }
