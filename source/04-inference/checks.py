@@ -116,6 +116,16 @@ EXERCISES = [
                 lambda d: d.quiz["slope"] * d.quiz["Sxx"] / d.quiz["sigma"],
                 "$S_{xx}$ is in squared units, so it needs a square root.",
             ),
+            Mistake(
+                "stopped at the standard error",
+                quiz_se,
+                "That is the standard error. How many of them is the slope from 0?",
+            ),
+            Mistake(
+                "dropped the brackets around the standard error",
+                lambda d: d.quiz["slope"] / quiz_se(d) / d.quiz["Sxx"],
+                "`a / b / c` divides by both. Work out the standard error first.",
+            ),
         ],
     ),
     Analyse(
@@ -139,6 +149,11 @@ EXERCISES = [
                 "used the residual standard deviation",
                 lambda d: around(d.quiz["slope"], d.quiz["t_star"] * d.quiz["sigma"]),
                 r"That margin is built on $\hat\sigma$. It needs the slope's standard error.",
+            ),
+            Mistake(
+                "gave the centre and the margin",
+                lambda d: (d.quiz["slope"], d.quiz["t_star"] * quiz_se(d)),
+                "That is the centre and the margin. Give the two ends.",
             ),
         ],
     ),
@@ -206,6 +221,21 @@ EXERCISES = [
                 lambda x, y: linlab.ols(x, y).sigma / np.linalg.norm(x),
                 "$S_{xx}$ sums the squared distances from $\\bar x$, not from 0.",
             ),
+            Mistake(
+                "left out the root of Sxx",
+                lambda x, y: linlab.ols(x, y).sigma / (len(x) * x.var()),
+                "$S_{xx}$ is in squared units, so it needs a square root.",
+            ),
+            Mistake(
+                "left out the root of the residual variance",
+                lambda x, y: linlab.ols(x, y).se[1] * linlab.ols(x, y).sigma,
+                r"RSS/(n − 2) is $\hat\sigma^2$, so it needs a square root too.",
+            ),
+            Mistake(
+                "used the spread of y for that of the errors",
+                lambda x, y: y.std() / (x.std() * np.sqrt(len(x))),
+                r"$\hat\sigma$ is the spread about the *line*, not about $\bar y$.",
+            ),
         ],
     ),
     Implement(
@@ -248,6 +278,11 @@ EXERCISES = [
                 lambda t, df: 2 * special.stdtr(df, abs(t)),
                 "A p-value cannot exceed 1. `cdf` is the area to the *left* of a value.",
             ),
+            Mistake(
+                "took 2 from the degrees of freedom",
+                lambda t, df: laws.t_two_sided(t, df - 2),
+                "`df` is the degrees of freedom already, not the number of points.",
+            ),
         ],
     ),
     Implement(
@@ -287,6 +322,11 @@ EXERCISES = [
                 lambda x, y, level: tuple(linlab.ols(x, y).confint(level)[1, ::-1]),
                 "The ends are reversed. Is your critical value the lower tail's, and negative?",
             ),
+            Mistake(
+                "took the level for α",
+                lambda x, y, level: tuple(linlab.ols(x, y).confint(1 - level)[1]),
+                "`level` is the share in the middle. The tails share what is left.",
+            ),
         ],
     ),
     Implement(
@@ -322,6 +362,20 @@ EXERCISES = [
                 "ignored the level",
                 lambda x, y, x0, level: band(linlab.ols(x, y), x0, "prediction"),
                 "That is the 95% interval, whatever `level` says.",
+            ),
+            Mistake(
+                "used the slope's standard error",
+                lambda x, y, x0, level: rescaled(
+                    band(linlab.ols(x, y), x0, "prediction", level), 1 / (x.std() * np.sqrt(len(x)))
+                ),
+                r"The margin is built on $\hat\sigma$, not on the standard error of the slope.",
+            ),
+            Mistake(
+                "left out the root of the residual variance",
+                lambda x, y, x0, level: rescaled(
+                    band(linlab.ols(x, y), x0, "prediction", level), linlab.ols(x, y).sigma
+                ),
+                r"A margin is in the units of $y$: use $\hat\sigma$ and not $\hat\sigma^2$.",
             ),
         ],
     ),
@@ -415,6 +469,14 @@ EXERCISES = [
                 lambda d: noise_only(lead_time(d), d.next_order),
                 "That allows for this order's own luck, but the line itself is uncertain too.",
             ),
+            Mistake(
+                "gave the fitted value and the lower end",
+                lambda d: (
+                    lead_time(d).predict([d.next_order])[0],
+                    band(lead_time(d), d.next_order, "prediction")[0],
+                ),
+                "`predict` gives three values: the fit, the lower end and the upper end.",
+            ),
         ],
     ),
     Analyse(
@@ -433,6 +495,19 @@ EXERCISES = [
                 "kept the level of 95%",
                 lambda d: band(lead_time(d), d.standing_order, "confidence"),
                 "The right kind of interval, but at 95%. Look again at the level.",
+            ),
+            Mistake(
+                "gave the fitted value and the lower end",
+                lambda d: (
+                    lead_time(d).predict([d.standing_order])[0],
+                    band(lead_time(d), d.standing_order, "confidence", 0.9)[0],
+                ),
+                "`predict` gives three values: the fit, the lower end and the upper end.",
+            ),
+            Mistake(
+                "kept the size of the next order",
+                lambda d: band(lead_time(d), d.next_order, "confidence", 0.9),
+                "That is for `next_order` pallets. These orders are of another size.",
             ),
         ],
     ),
@@ -498,7 +573,7 @@ EXERCISES = [
         section="Two tests that are one",
         rows=(3, 60),
         hints=[
-            "Try your `critical_rho` for several $n$. Until when does it stay above `strong`?",
+            "Try your `critical_rho` for several $n$. Which is the last above `strong`?",
             "With that many points, aim for a correlation between `strong` and the critical one. "
             "`linlab.demos.draw_cloud()` shows it as you drag, and gives a list to paste.",
         ],

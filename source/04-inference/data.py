@@ -53,6 +53,13 @@ def ordinary_orders(data) -> bool:
     return inside and 0.09 < fit.se[1] < 0.2 and np.abs(fit.studentized).max() < 3
 
 
+def quiz_slips_differ(data) -> bool:
+    slope, sigma, Sxx = (data.quiz[name] for name in ("slope", "sigma", "Sxx"))
+    se = sigma / Sxx**0.5
+    return not np.isclose(se, slope / np.array([se, se**2, sigma, se * Sxx])).any()
+
+
 FEATURES = {
+    "the quiz's standard error is not its t, right or mistaken": quiz_slips_differ,
     "the orders span both predictions, with no outlier and a useful slope": ordinary_orders,
 }
