@@ -272,7 +272,7 @@ EXERCISES = [
             ),
             Mistake(
                 "dropped the column of ones",
-                lambda X: linlab.ols(X[:, 1:], X[:, 0], intercept=False).leverage,
+                lambda X: np.diag(X[:, 1:] @ np.linalg.pinv(X[:, 1:])),
                 "Those belong to a model with no intercept. Use every column of `X`.",
             ),
         ],
@@ -440,7 +440,7 @@ EXERCISES = [
         section="Cook's distance",
         expected=suspects,
         hints=[
-            "`plots.influence(fit)` shows all three at once.",
+            "`plots.influence(fit)` shows all three, but labels the points by influence alone.",
             "A fit from `linlab.lm` has `studentized`, `leverage` and `cooks`, and `.idxmax()` "
             "gives the label of a largest value.",
         ],
