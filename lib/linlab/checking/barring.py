@@ -4,9 +4,11 @@ A barred name is a package ("statsmodels") or a function within one ("numpy.lina
 Watching the calls, and not the source, sees through aliases and helper functions.
 """
 
+import os
 import sys
 import threading
 from collections.abc import Callable
+from importlib.util import find_spec
 from types import FrameType
 from typing import Any
 
@@ -21,6 +23,13 @@ ONE_CALL_FITS = (
     "scipy.optimize.curve_fit",
     "statistics.linear_regression",
 )
+# Where these packages lie, since a module's `__name__` is anyone's to change.
+_FOLDERS = tuple(
+    (folder + os.sep, package)
+    for package in ("linlab.stats", "numpy", "pandas", "scipy", "sklearn", "statsmodels")
+    if (spec := find_spec(package))
+    for folder in spec.submodule_search_locations or ()
+)
 
 
 class BarredCall(Exception):
@@ -34,11 +43,13 @@ def call_watched(function: Callable[..., Any], arguments: tuple, barred: tuple[s
     for name in set(barred) - packages:
         functions.setdefault(name.rpartition(".")[2], []).append(name)
     used: list[str] = []
+    modules: dict[str, str] = {}
 
     def watch(frame: FrameType, event: str, _: object) -> None:
         if event != "call":
             return
-        module = str(frame.f_globals.get("__name__"))
+        file = frame.f_code.co_filename
+        module = modules.get(file) or modules.setdefault(file, _module(frame))
         if (package := module.partition(".")[0]) in packages:
             used.append(package)
         # Libraries put `x.var()` in a private `_var`.
@@ -60,3 +71,11 @@ def call_watched(function: Callable[..., Any], arguments: tuple, barred: tuple[s
         threading.setprofile(previous_in_threads)
         if used:
             raise BarredCall(used[0])
+
+
+def _module(frame: FrameType) -> str:
+    file = frame.f_code.co_filename
+    for folder, package in _FOLDERS:
+        if file.startswith(folder):
+            return f"{package}.{file.removeprefix(folder).replace(os.sep, '.')}"
+    return str(frame.f_globals.get("__name__"))

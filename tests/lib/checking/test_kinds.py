@@ -79,6 +79,12 @@ def test_handing_the_work_to_a_library_earns_nothing(code):
     assert sys.getprofile() is before
 
 
+def test_renaming_a_module_does_not_hide_it(monkeypatch):
+    for function in (np.polyfit, np.linalg.lstsq):
+        monkeypatch.setitem(function.__wrapped__.__globals__, "__name__", "mine")
+    assert judge("slope", "def slope(x, y): return np.polyfit(x, y, 1)[0]").mistake == BARRED
+
+
 def test_failing_only_an_edge_earns_half_and_the_input_shown_reproduces_it():
 
     verdict = judge("slope", f"def slope(x, y): x -= x.mean(); return {SLOPE}")
