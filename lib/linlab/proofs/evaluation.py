@@ -129,6 +129,9 @@ class Evaluator:
         values = [self._visit(factor) for factor in node.args]
         scale = reduce(self._algebra.multiply, [v for v in values if isinstance(v, Frac)], ONE)
         matrices = [value for value in values if not isinstance(value, Frac)]
+        if self._statement.abstract and any(f.op == "number" and f.text == "0" for f in node.args):
+            # As on paper, the 0 in `A 0` is a zero matrix of whatever shape is needed.
+            return scale
         return self._scaled(scale, self._matrices.product(matrices)) if matrices else scale
 
     def _over(self, node: Node) -> Value:

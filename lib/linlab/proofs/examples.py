@@ -41,7 +41,9 @@ def counter_example(space: Workspace, values: Values, equation: Equation) -> str
 
 def _outcome(statement: Statement, at: tuple[int, ...], shape: tuple[int, ...]) -> str:
     return "".join(
-        f", {'in outcome' if axis == CHANCE else f'at {axis} ='} {at[n] + 1}"
+        ", for one draw of the random vectors"
+        if axis == CHANCE and statement.abstract
+        else f", {'in outcome' if axis == CHANCE else f'at {axis} ='} {at[n] + 1}"
         for n, axis in enumerate(axes(statement), 1)
         if shape[n] > 1
     )
@@ -67,11 +69,9 @@ def _given(statement: Statement, case: Values, equation: Equation) -> str:
             facts = (w.equation for group in statement.facts.values() for w in group)
             names += [n for left, right in facts if left.text == name for n in right.names()]
     shown = [
-        f"a random {name}"
-        if name in statement.shapes and name in vocabulary.random
-        else f"{name} = {_array(case[name].squeeze())}"
+        f"{name} = {_array(case[name].squeeze())}"
         for name in dict.fromkeys(names)
-        if name in case
+        if name in case and not (name in statement.shapes and name in vocabulary.random)
     ]
     listed = vocabulary.random.intersection(names) and not statement.abstract
     return ", ".join(shown) + (", the four outcomes being equally likely" if listed else "")

@@ -41,7 +41,9 @@ _TOKEN = re.compile(
         }.items()
     )
 )
-_SQUARED = re.compile(r"(?:²|(?:\^|\*\*)(?:2(?![0-9.])|\{2\}))(_?\{?[a-z]+\}?)?")
+_SQUARED = re.compile(
+    r"(?:²|(?:\^|\*\*)(?:2(?![0-9.])|\{2\}))(_\{\\[a-z]+\{[a-z]+\}\}|_?\{?[a-z]+\}?)?"
+)
 _CLOSER = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _ENDS_OPERAND = {"NUMBER", "NAME", "CLOSE", "PRIME", "CLOSE_BAR"}
 _STARTS_OPERAND = {"NUMBER", "NAME", "OPEN", "OPEN_BAR", "FUNCTION", "PREFIX", "ROOT", "FRAC"}
@@ -118,6 +120,8 @@ def _words(match: re.Match[str], vocabulary: Vocabulary) -> list[Token]:
     following = re.match(r" +([A-Za-z]{2,})\b", match.string[end:])
     if following and not (vocabulary.exact(following[1]) or vocabulary.function(following[1])):
         advice = "Put `#` before words of explanation. "
+    elif re.match(r"\s*=", match.string[end:]) and "=" not in match.string[:start]:
+        advice += f"To define an abbreviation, write `let {word[:40]} = ...`. "
     known = ", ".join(f"`{name}`" for name in vocabulary.latex)
     message = f"`{word[:40]}` is not a name in this exercise. {advice}The names are {known}."
     raise Fault(Problem.UNKNOWN_NAME, message, start)
@@ -133,7 +137,10 @@ def _pair(token: Token, opened: list[Token], follows_operand: bool) -> Token:
     elif not opened:
         raise Fault(Problem.SYNTAX, f"This `{token.value}` closes nothing.", token.start)
     elif (wanted := _CLOSER[opened.pop().value]) != token.value:
-        raise Fault(Problem.SYNTAX, f"Expected `{wanted}` here, not `{token.value}`.", token.start)
+        message = f"Expected `{wanted}` here, not `{token.value}`."
+        if wanted == "|":
+            message += " Bars mean an absolute value. Leave out a condition such as `| X`."
+        raise Fault(Problem.SYNTAX, message, token.start)
     return token
 
 

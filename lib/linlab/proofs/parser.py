@@ -129,6 +129,8 @@ class _Build(lark.Transformer):
         wanted = {"Cov": 2, "rows": len(brackets.args)}.get(function, 1)
         if len(brackets.args) != wanted:
             message = f"`{function}` takes {'two arguments' if wanted == 2 else 'one argument'}."
+            if function == "Cov":
+                message += " The variance or covariance matrix of one thing is `Var(...)`."
             raise Fault(Problem.SYNTAX, message, token.start)
         if function in ("inv", "det", "transpose") and brackets.text == "[":
             return Node(function, (brackets,), token.start, brackets.end)

@@ -152,6 +152,7 @@ def _line(statement: Statement, line: Line, mark: str, style: str) -> str:
         return _row(number, _cell(mark), _cell(typed, span=2), style=style)
     chain = " = ".join(latex(member, statement.vocabulary) for member in line.members)
     label = f"{_code(line.label + ':')} " if line.label else ""
+    label += f"{_code(line.defines)} stands for " if line.defines else ""
     shown = _math(f"{{}} = {chain}" if line.continues else chain)
     cites = "by " + ", ".join(map(_code, line.cites)) if line.cites else ""
     body = _cell(label + shown, "padding-left:2.5em" if line.continues else "")

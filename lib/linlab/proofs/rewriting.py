@@ -13,7 +13,7 @@ from itertools import count
 from linlab.proofs.elimination import Elimination
 from linlab.proofs.faults import TooLarge
 from linlab.proofs.ring import ONE, Frac
-from linlab.proofs.words import Matrix, Word, Words, spelled
+from linlab.proofs.words import Letter, Matrix, Word, Words, spelled
 
 # The search for products could go on for ever, so it gives up after this much work.
 SEARCH_BUDGET = 12_000
@@ -203,8 +203,25 @@ def _products_at(
             if len(part) == 1 and letter.kind in ("E", "T"):
                 inner = _products_at(words, next(iter(letter.inside.terms)), by_word)
                 zeros.extend(words.apply(letter.kind, words.between(*row)) for row in inner)
+            if len(part) == 1 and letter.kind == "inv":
+                zeros.extend(_equal_inverses(words, letter, by_word))
             for zero in zeros:
                 yield word[:start], zero, word[end:]
+
+
+def _equal_inverses(
+    words: Words, letter: Letter, by_word: dict[Word, list[Matrix]]
+) -> Iterator[Matrix]:
+    """Where a rule says A = B and the letter is inv(A), the zero matrix inv(A) - inv(B)."""
+    if len(letter.inside.terms) > 1:
+        return
+    (inside,) = letter.inside.terms
+    for rule in by_word.get(inside, ()):
+        weight = rule.terms[inside]
+        if len(rule.terms) == 2 and words.algebra.signs.nonzero(weight.num):
+            (other,) = rule.terms.keys() - {inside}
+            if words.algebra.add(weight, rule.terms[other]).num.is_zero():
+                yield words.subtract(words.inverse(spelled(inside)), words.inverse(spelled(other)))
 
 
 class _Span:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from linlab.proofs.abbreviations import defined_name, written_out
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.names import nearest, spelling
 from linlab.proofs.parser import parse
@@ -37,6 +38,7 @@ class Line:
     number: int
     text: str
     label: str | None = None
+    defines: str | None = None  # an abbreviation for the first member
     continues: bool = False
     members: list[Node] = field(default_factory=list)
     cites: list[str] = field(default_factory=list)
@@ -49,12 +51,14 @@ def read(text: str, statement: Statement) -> list[Line]:
         return [Line(1, text[:60], fault=TooLarge(f"it has over {MAX_CHARACTERS} characters"))]
     lines: list[Line] = []
     labels: list[str] = []
+    abbreviations: dict[str, str] = {}
     steps = 0
     for number, source in _logical_lines(text):
         line = Line(number, source)
         lines.append(line)
         try:
-            _fill(line, statement, labels)
+            _expand(line, statement, abbreviations)
+            _fill(line, statement, labels, abbreviations)
             if line.continues and len(lines) == 1:
                 message = "A line that starts with `=` continues the one above, and there is none."
                 raise Fault(Problem.SYNTAX, message, source.index("="))
@@ -65,7 +69,7 @@ def read(text: str, statement: Statement) -> list[Line]:
             line.fault = TooLarge(f"it has over {MAX_STEPS} steps")
             break
     for line, following in zip(lines, [*lines[1:], None], strict=False):
-        alone = len(line.members) == 1 and not line.continues
+        alone = len(line.members) == 1 and not line.continues and not line.defines
         if alone and not line.fault and not (following and following.text.startswith("=")):
             message = "This line has no `=`. Each step is an equation."
             line.fault = Fault(Problem.SYNTAX, message, len(line.text))
@@ -94,7 +98,27 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
         yield first, held
 
 
-def _fill(line: Line, statement: Statement, labels: list[str]) -> None:
+def _expand(line: Line, statement: Statement, abbreviations: dict[str, str]) -> None:
+    """Writes out the abbreviations in a line, and takes from its text any that it defines."""
+    if len(line.text) > MAX_LINE_LENGTH:
+        return
+    opening = _OPENING.match(line.text)
+    assert opening is not None
+    by = _BY.search(line.text, opening.end())
+    start, end = opening.end(), by.start() if by else len(line.text)
+    equation = line.text[start:end]
+    definition = defined_name(equation, statement.vocabulary, cites=bool(by))
+    if definition and definition[0] not in abbreviations:
+        line.defines, equation = definition
+    elif definition:
+        # It is defined already, so this line makes a claim about it.
+        equation = " = ".join(definition)
+    line.text = line.text[:start] + written_out(equation, abbreviations) + line.text[end:]
+
+
+def _fill(
+    line: Line, statement: Statement, labels: list[str], abbreviations: dict[str, str]
+) -> None:
     vocabulary, facts = statement.vocabulary, statement.citable
     if len(line.text) > MAX_LINE_LENGTH:
         line.text = line.text[:60]
@@ -126,8 +150,13 @@ def _fill(line: Line, statement: Statement, labels: list[str]) -> None:
         elif _SECOND_EQUATION.match(equation, fault.column or 0):
             fault.problem, fault.message = Problem.SYNTAX, "Give each equation a line of its own."
         raise
+    if line.defines and not line.continues:
+        value = equation[opening.end() :].partition("=")[0].strip(" \t,")
+        abbreviations[line.defines] = f"({value})"
     if by:
         for word in re.compile(r"[^\s,;+&()\[\]`'\"]+").finditer(line.text, by.end()):
+            if word[0] in abbreviations and word[0] not in (*facts, *earlier):
+                continue
             cited = _citation(word, statement, earlier, line.label)
             if cited and cited not in line.cites:
                 line.cites.append(cited)
