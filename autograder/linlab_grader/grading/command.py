@@ -31,10 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from linlab_grader.grading.run import Options, grade
-
-    options = Options(args.roster, args.column, confined=not args.no_sandbox)
     try:
+        from linlab_grader.grading.run import Options, grade
+
+        options = Options(args.roster, args.column, confined=not args.no_sandbox)
         summary = grade(Course.find(), args.assignment, args.input, options)
     except KeyboardInterrupt:
         print("\nStopped. What was graded is kept: run it again to finish.", file=sys.stderr)

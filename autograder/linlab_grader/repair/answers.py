@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from linlab_grader import cells
 from linlab_grader.repair.draft import STUDENT, Draft, Piece, Slot, shape
+from linlab_grader.repair.matching import RETYPED
 from linlab_grader.repair.names import names_in
 from linlab_grader.repair.recognition import TYPED_ID
 
@@ -20,6 +21,8 @@ def find_code_answers(draft: Draft) -> None:
         if not slot.names:
             continue
         own = placed.get(slot)
+        if own is None:
+            _restore_type(draft, slot)
         if own and not own.blank and own.names.binds & slot.names:
             _follow_revision(draft, slot, own, placed)
         elif found := _best_candidate(draft, slot, own, placed):
@@ -39,12 +42,28 @@ def find_written_answers(draft: Draft) -> None:
         beside = [*before, *draft.added_after(piece)]
         stubs = [other for other in beside if other.source.split() == slot.given.split()]
         found = [other for other in beside if other not in stubs and _could_answer(other, slot)]
+        if not found and not stubs:
+            found = [other for other in _further_off(draft, piece) if _could_answer(other, slot)]
         for other in (*stubs, *found):
             draft.pieces.remove(other)
             piece.cell = piece.cell | {"attachments": piece.attachments | other.attachments}
         if found:
             piece.source, piece.blank = "\n\n".join(other.source for other in found), False
             draft.report(ELSEWHERE, slot.id)
+
+
+def _further_off(draft: Draft, essay: Piece) -> list[Piece]:
+    """Where else to look. A marker can give stray notes 0, but will not see an essay scored 0."""
+    assert essay.slot is not None
+    question = draft.placed().get(draft.slots[essay.slot.position - 1])
+    added = [piece for piece in draft.pieces if not piece.slot and piece.kind == essay.kind]
+    if essay.kind == "code":
+        return []
+    if not essay.was_handed_in and question and question.was_handed_in:
+        return added
+    is_last = not any(cells.points(slot.cell) for slot in draft.slots[essay.slot.position + 1 :])
+    below = set(draft.pieces[draft.pieces.index(essay) :] if is_last else ())
+    return [piece for piece in added if piece in below]
 
 
 def _could_answer(piece: Piece, slot: Slot) -> bool:
@@ -70,6 +89,16 @@ def _join_halves(draft: Draft) -> None:
             first.blank = False
             draft.pieces.remove(second)
             draft.report(JOINED, min(first.names.defines, default=None))
+
+
+def _restore_type(draft: Draft, slot: Slot) -> None:
+    """With no id to know it by, an answer turned into text is known by what it would define."""
+    for piece in draft.pieces:
+        if piece.kind != "code" and not piece.slot:
+            names = names_in(piece.source)
+            if names.valid and names.defines & slot.names:
+                piece.kind = "code"
+                draft.report(RETYPED, slot.id)
 
 
 def _best_candidate(

@@ -62,6 +62,10 @@ class Piece:
         return self.cell.get("attachments", {})
 
     @property
+    def was_handed_in(self) -> bool:
+        return "source" in self.cell
+
+    @property
     def as_released(self) -> bool:
         """Untouched since some release, though perhaps not the latest."""
         return cells.is_untouched(self.cell)

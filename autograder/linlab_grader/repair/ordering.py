@@ -43,6 +43,14 @@ def put_in_order(draft: Draft) -> None:
             at = _after(draft, previous, slot)
             draft.pieces[at:at] = moving.get(slot, [piece])
             previous = piece
+        if (piece.pinned or slot in followers) and _comes_next(draft, previous, piece, steady):
+            previous = piece
+
+
+def _comes_next(draft: Draft, previous: Piece | None, piece: Piece, steady: set[Piece]) -> bool:
+    """Whether a cell that was left where the student put it is in the master's order anyway."""
+    start, end = draft.pieces.index(previous) + 1 if previous else 0, draft.pieces.index(piece)
+    return start <= end and steady.isdisjoint(draft.pieces[start:end])
 
 
 def _longest_run_in_order(pieces: list[Piece]) -> set[Piece]:

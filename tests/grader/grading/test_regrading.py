@@ -238,6 +238,17 @@ def test_a_submission_that_nbgrader_graded_keeps_its_marks(course):
     assert totals(course) == {"ann": ("graded", "9"), "bob": ("needs_marking", "7")}
 
 
+def test_names_that_a_disk_or_a_spreadsheet_would_confuse_keep_their_keys(course):
+    archive = course.root / "class.zip"
+    archive.write_bytes(zipped({"Ann.ipynb": ANN, "ann.ipynb": BOB, "=<b>.ipynb": filled("c")}))
+    grade(course, NAME, archive)
+    first = totals(course)
+    assert len({student.casefold() for student in first}) == 3
+    assert sorted(score for _, score in first.values()) == ["3", "7", "7"]
+    assert grade(course, NAME, archive).executed == []
+    assert totals(course) == first
+
+
 def test_a_moodle_download_from_its_roster_to_a_later_run_without_it(course):
     own_module = filled("b", mean_y="from mine import average\nmean_y = average(y)")
     roster = (

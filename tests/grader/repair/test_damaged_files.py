@@ -268,6 +268,11 @@ def essay_in_a_new_cell(nb):
     insert(nb, "why", added(ESSAY, "markdown"))
 
 
+@case("graded there: why", why=None)
+def essay_at_the_very_end(nb):
+    nb["cells"].append(added(ESSAY, "markdown"))
+
+
 @case("Copied or split", why=None)
 def essay_split(nb):
     cell(nb, "why")["source"] = ""
@@ -371,7 +376,7 @@ def damaged_at_random(seed):
             case "scratch":
                 made.insert(anywhere, added(rng.choice(["print(x)", "z = 3", "oops(", "np.pi"])))
     if rng.random() < 0.3:
-        strip(nb)
+        strip(nb, ids=rng.random() < 0.5)
     return nb
 
 
