@@ -117,6 +117,12 @@ def redesign_with(d, se):
     return (change, se) if abs(se / right - 1) > 0.002 else None
 
 
+def combination(d, weights):
+    """The estimate and the standard error of another combination than the one asked for."""
+    fit = model(d)
+    return weights @ fit.coef, np.sqrt(weights @ fit.cov @ weights)
+
+
 def quiz_price_gap(d, sign=-1):
     quiz = d.quiz
     return float(quiz["per_kg"] * quiz["heavier"] + sign * quiz["per_minute"] * quiz["quicker"])
@@ -177,6 +183,11 @@ EXERCISES = [
                 lambda d: int(d.quiz["n"] - 2),
                 "That is for a single predictor. Count the coefficients of this model.",
             ),
+            Mistake(
+                "took n − 1",
+                lambda d: int(d.quiz["n"] - 1),
+                "That allows for the intercept. Each slope uses up a degree of freedom too.",
+            ),
         ],
     ),
     Analyse(
@@ -217,6 +228,11 @@ EXERCISES = [
                 "added a row of ones",
                 lambda predictors: np.insert(predictors, 0, 1, axis=0),
                 "That adds a row, an invented observation. The intercept needs a column.",
+            ),
+            Mistake(
+                "turned the matrix on its side",
+                lambda predictors: with_ones(predictors).T,
+                r"That is $X^\top$. In $X$ each observation is a row, and the ones are a column.",
             ),
         ],
     ),
@@ -283,7 +299,7 @@ EXERCISES = [
         "standard_errors",
         points=2,
         section="Tests and intervals",
-        draw=sample,
+        draw=lambda rng: sample(rng, p=rng.randint(3, 5)),  # with two, n − p would be n − 2
         expected=lambda X, y: fitted(X, y).se,
         edges=SAMPLE_EDGES,
         hints=[
@@ -325,6 +341,22 @@ EXERCISES = [
                 "inverted only the diagonal",
                 lambda X, y: fitted(X, y).sigma / np.linalg.norm(X, axis=0),
                 "The diagonal of the inverse is not the inverse of the diagonal. Invert first.",
+            ),
+            Mistake(
+                "forgot the intercept's degree of freedom",
+                lambda X, y: se_dividing_by(X, y, len(y) - X.shape[1] + 1),
+                "One degree of freedom too many: the intercept uses one up, as each slope does.",
+            ),
+            Mistake(
+                "multiplied by σ̂² outside the root",
+                lambda X, y: fitted(X, y).se * fitted(X, y).sigma,
+                "Doubling `y` should double a standard error, and yours grows fourfold. Is "
+                r"$\hat\sigma^2$ inside the root?",
+            ),
+            Mistake(
+                "took the root of σ̂² alone",
+                lambda X, y: fitted(X, y).se ** 2 / fitted(X, y).sigma,
+                "The root covers the whole variance, the entry of the inverse matrix included.",
             ),
         ],
     ),
@@ -374,6 +406,17 @@ EXERCISES = [
                 lambda X, y: p_from(X, y, lambda t, df: laws.t_two_sided(t, df - 1)),
                 "One degree of freedom too few: `X.shape[1]` already counts the column of ones.",
             ),
+            Mistake(
+                "gave the t statistics",
+                lambda X, y: fitted(X, y).t,
+                "Those are the $t$ statistics. Turn each into the area of two tails.",
+            ),
+            Mistake(
+                "doubled the wrong side",
+                lambda X, y: 2 - fitted(X, y).p,
+                "Your p-values are above 1. `cdf` is the area to the *left*, and you want the "
+                "area beyond.",
+            ),
         ],
     ),
     Prove(
@@ -417,6 +460,22 @@ EXERCISES = [
                 lambda X, new: leverage_from_interval(X, X),
                 "Those are the leverages of the rows of `X`. You have not used `new`.",
             ),
+            Mistake(
+                "did not invert",
+                lambda X, new: ((new @ X.T) ** 2).sum(axis=1),
+                r"The matrix in the middle is the *inverse* of $X^\top X$: more data must lower "
+                "$h_0$.",
+            ),
+            Mistake(
+                "took the root",
+                lambda X, new: np.sqrt(leverage_from_interval(X, new)),
+                r"That is $\sqrt{h_0}$, as it stands in the interval. Return $h_0$ itself.",
+            ),
+            Mistake(
+                "added the new rows to the design",
+                lambda X, new: leverage_from_interval(np.vstack([X, new]), new),
+                "The model was fitted on `X` alone, so the new rows take no part in the inverse.",
+            ),
         ],
     ),
     Analyse(
@@ -439,6 +498,11 @@ EXERCISES = [
                 lambda d: (lead_slope(d, "lead"), model(d).coef["mass"]),
                 "Your second number is the slope of `mass`. Pick the coefficient by its name.",
             ),
+            Mistake(
+                "took the intercept for a slope",
+                lambda d: (model(d, "lead").coef["Intercept"], lead_slope(d, ".")),
+                "Your first number is the intercept, which comes first among the coefficients.",
+            ),
         ],
     ),
     Analyse(
@@ -457,6 +521,12 @@ EXERCISES = [
                 "kept only positive slopes",
                 lambda d: {name for name in PREDICTORS if model(d).t[name] > 2},
                 "The test is two-sided: a clearly negative slope counts too.",
+            ),
+            Mistake(
+                "kept every predictor",
+                lambda d: set(PREDICTORS),
+                "No estimate is exactly zero. Which are too far from zero for chance? Read the "
+                "p-values.",
             ),
         ],
     ),
@@ -484,6 +554,16 @@ EXERCISES = [
                 "treated the coefficients as known",
                 range_from_sigma,
                 r"That allows for the new error, but not for the uncertainty of $\hat\beta$.",
+            ),
+            Mistake(
+                "gave the 95% confidence interval",
+                lambda d: price_range(d, interval="confidence", level=0.95),
+                "That holds the *mean* price of such parts, at 95%. You want one quote, at 90%.",
+            ),
+            Mistake(
+                "left 10% in each tail",
+                lambda d: price_range(d, level=0.8),
+                "That is an 80% interval. The 10% that may miss is shared between two tails.",
             ),
         ],
     ),
@@ -513,6 +593,22 @@ EXERCISES = [
                 "gave the variance",
                 lambda d: redesign_with(d, redesign(d)[1] ** 2),
                 "The change is right, and your second number is its variance. One more step.",
+            ),
+            Mistake(
+                "made the part heavier",
+                lambda d: combination(d, np.abs(REDESIGN)),
+                "The new part is *lighter*, so its change in mass is negative.",
+            ),
+            Mistake(
+                "kept the intercept",
+                lambda d: combination(d, REDESIGN + np.eye(5)[0]),
+                "The old part and the new both pay the intercept, so it is no part of the change.",
+            ),
+            Mistake(
+                "added the error of one quote",
+                lambda d: redesign_with(d, np.hypot(redesign(d)[1], model(d).sigma)),
+                "The change is right. But it is a change in the *mean* price, so no new error is "
+                "added.",
             ),
         ],
     ),
