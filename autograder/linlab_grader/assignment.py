@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linlab_grader import cells
+from linlab_grader.blank import blank_notebook
 from linlab_grader.cells import Cell, Notebook
-from linlab_grader.course import Course, CourseError
+from linlab_grader.course import Course, CourseError, visible_files
 
 if TYPE_CHECKING:
     from linlab.checking import Checks
@@ -47,8 +48,6 @@ class Assignment:
     @cached_property
     def blanks(self) -> dict[str, Notebook]:
         """The notebooks as a student is given them."""
-        from linlab_grader.blank import blank_notebook
-
         return {name: blank_notebook(source) for name, source in self.sources.items()}
 
     @cached_property
@@ -73,12 +72,7 @@ class Assignment:
     @cached_property
     def files(self) -> dict[str, Path]:
         """Every file of the assignment, by its relative path with forward slashes."""
-        found = {path.relative_to(self.folder): path for path in sorted(self.folder.rglob("*"))}
-        return {
-            name.as_posix(): path
-            for name, path in found.items()
-            if path.is_file() and not any(p.startswith((".", "__pycache__")) for p in name.parts)
-        }
+        return visible_files(self.folder)
 
     @cached_property
     def public_files(self) -> dict[str, Path]:

@@ -9,6 +9,16 @@ class CourseError(Exception):
     """Nothing could be done. The message is one sentence; the exit status is 2."""
 
 
+def visible_files(folder: Path) -> dict[str, Path]:
+    """The files under `folder`, hidden ones and caches aside, by relative path with slashes."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if path.is_file() and not any(p.startswith((".", "__pycache__")) for p in name.parts)
+    }
+
+
 @dataclass(frozen=True)
 class Course:
     root: Path

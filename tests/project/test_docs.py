@@ -8,13 +8,10 @@ import matplotlib
 import pytest
 
 from linlab_grader.cli import instructor_parser
+from tests.project.pages import blocks
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
 def pages(language=None):

@@ -9,7 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.grader.lms.sites import Moodle, Participant
+from tests.grader.term import moodle_zip
+from tests.project.pages import blocks
+
 ROOT = Path(__file__).parents[2]
+SHEET = "03-least-squares/03-least-squares.ipynb"
 pytestmark = pytest.mark.install
 PINNED = os.environ | {"PIP_CONSTRAINT": str(ROOT / "constraints.txt")}
 
@@ -44,14 +49,30 @@ def test_the_wheel_runs_the_demo_and_a_lesson(home):
     run_lesson(home / "env/bin/python", home / "mon cours")
 
 
+def test_the_commands_of_the_manual_run_as_shown(home):
+    set_up, grade = blocks(ROOT / "docs" / "instructors.md", "sh")
+    (author,) = blocks(ROOT / "docs" / "authors.md", "sh")
+
+    def shell(script, cwd):
+        return run("bash", "-ec", f". env/bin/activate; cd {cwd}\n{script}", cwd=home)
+
+    shell(set_up, ".")
+    moodle = Moodle({7: Participant("Simulated Student")})
+    moodle.download_worksheet(home / "my-course" / "worksheet.csv")
+    solved = (ROOT / "source" / SHEET).read_bytes()
+    moodle_zip(home / "my-course" / "download.zip", moodle, {7: {"tp.ipynb": solved}})
+    assert "1 graded. Median 27 of 27" in shell(grade, "my-course")
+    assert "lead-times: verified" in shell(author, "my-course")
+
+
 def test_the_bundle_installs_and_runs_by_itself(home):
     run(home / "env/bin/linlab", "bundle", home / "bundle.zip", cwd=home / "mon cours")
     with zipfile.ZipFile(home / "bundle.zip") as bundle:
         bundle.extractall(home)
-    course, sheet = home / "linlab-course", "03-least-squares/03-least-squares.ipynb"
-    start = (sys.executable, "start.py", "check", f"release/{sheet}")
+    course = home / "linlab-course"
+    start = (sys.executable, "start.py", "check", f"release/{SHEET}")
     assert "not attempted" in run(*start, cwd=course, status=1)
-    shutil.copy(ROOT / "source" / sheet, course / "release" / sheet)
+    shutil.copy(ROOT / "source" / SHEET, course / "release" / SHEET)
     assert "Installing" not in run(*start, cwd=course)
     python = course / ".venv/bin/python"
     run_lesson(python, course)

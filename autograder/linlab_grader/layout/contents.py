@@ -8,7 +8,7 @@ from pathlib import Path
 
 import linlab
 from linlab_grader.assignment import Assignment
-from linlab_grader.course import Course, CourseError
+from linlab_grader.course import Course, CourseError, visible_files
 from linlab_grader.release.leaks import leaks
 
 _PACKAGE = Path(__file__).parents[1]
@@ -66,7 +66,7 @@ def _handed_over(course: Course, exams: list[str]) -> Iterator[Assignment]:
                 raise CourseError(f"{name} is not released yet: run `linlab release {name}`.")
         elif name in named or not (assignment.checks and assignment.checks.sealed):
             # release/ may have been edited, or written by nbgrader without linlab's configuration.
-            for leak in leaks(assignment, _visible(released)):
+            for leak in leaks(assignment, list(visible_files(released).values())):
                 raise CourseError(f"In release/{name}, {leak} Run `linlab release {name}`.")
             yield assignment
 
@@ -79,14 +79,5 @@ def _requirements() -> list[str]:
     ]
 
 
-def _visible(folder: Path) -> list[Path]:
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(p.startswith((".", "__pycache__")) for p in path.relative_to(folder).parts)
-    ]
-
-
-def _read(folder: Path, name: str) -> dict[str, bytes]:
-    return {f"{name}/{p.relative_to(folder).as_posix()}": p.read_bytes() for p in _visible(folder)}
+def _read(folder: Path, place: str) -> dict[str, bytes]:
+    return {f"{place}/{name}": path.read_bytes() for name, path in visible_files(folder).items()}
