@@ -16,7 +16,7 @@ def generate(rng: np.random.RandomState) -> dict:
     score = (83 + rng.uniform(2, 5) * (altitude - 1450) / 1000 + rng.normal(0, 1.6, n)).round(1)
     bags = rng.randint(10, 120, n)
     moisture = rng.uniform(8.5, 12.5, n).round(1)
-    loss = rng.uniform(3, 7) + rng.uniform(0.7, 1.3) * moisture + rng.normal(0, 0.9, n)
+    loss = rng.uniform(3, 7) + rng.uniform(0.7, 1.3) * moisture + rng.normal(0, 0.65, n)
     price = (
         rng.uniform(6, 8)
         + rng.uniform(0.15, 0.35) * (score - 83)

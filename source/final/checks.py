@@ -296,7 +296,8 @@ def log_odds_ratio(d):
 
 def alarms(d, threshold=None):
     counts = linlab.confusion(lateness(d), threshold=threshold or d.alarm_level)
-    return int(counts.fp), int(counts.fn), linlab.roc(lateness(d)).auc
+    scores = lateness(d).fitted.round(10)  # equal orders must tie exactly
+    return int(counts.fp), int(counts.fn), linlab.roc(d.orders["late"], scores).auc
 
 
 @lru_cache(maxsize=2)
@@ -660,7 +661,7 @@ EXERCISES = [
             Mistake(
                 "gave the submodel's overall F",
                 lambda d: (quick(d).f, quick_verdict(d)[1]),
-                "That $F$ tests the three scores that stay. The partial $F$ tests the five that go.",
+                "That $F$ tests the scores that stay. The partial $F$ tests those that go.",
             ),
             Mistake(
                 "left the intercept out of Cp",
@@ -768,6 +769,7 @@ EXERCISES = [
         points=3,
         section="11 · Generalized linear models",
         expected=alarms,
+        digits=3,  # a student's rounding error may break tied scores, and move the AUC
         mistakes=[
             Mistake(
                 "swapped the two kinds of error",

@@ -17,7 +17,7 @@ CHANGE_OF_UNITS = Theorem(
     sequences={"n": "x_i y_i z_i"},
     facts={
         "units": "z_i = a + c*x_i",
-        "means": ["xbar = sum(x_i)/n", "zbar = sum(z_i)/n"],
+        "means": ["xbar = sum(x_i)/n", "ybar = sum(y_i)/n", "zbar = sum(z_i)/n"],
         "sums": ["Sxx = sum((x_i - xbar)^2)", "Szz = sum((z_i - zbar)^2)"],
         "old": "b_x = sum((x_i - xbar)*(y_i - ybar))/Sxx",
         "new": "b_z = sum((z_i - zbar)*(y_i - ybar))/Szz",
