@@ -2,8 +2,8 @@
 
 python -m benchmarks.grading [ASSIGNMENT ...] [--students N] [--sample N] [--only class|scale]
 
-Stock nbgrader is timed on a sample of the class and scaled. Its start-up, measured by a run that
-finds no submission, is counted once and not scaled.
+Stock nbgrader is timed on a sample of the class and scaled. Its start-up, the intercept of the
+line through runs on 1 and on 8 submissions, is counted once and not scaled.
 """
 
 import argparse
@@ -97,6 +97,11 @@ def stock(roots: list[Path], name: str) -> float:
     return time.perf_counter() - start
 
 
+def stock_start_up(scratch: Path, name: str) -> float:
+    one, eight = (stock([stock_course(scratch, name, simulate(name, n))], name) for n in (1, 8))
+    return one - (eight - one) / 7
+
+
 def assert_same_scores(our_root: Path, stock_root: Path, name: str, students: Class) -> None:
     text = (our_root / "results" / name / "grades.csv").read_text(encoding="utf-8-sig")
     grades = {row["student"]: row for row in csv.DictReader(text.splitlines())}
@@ -112,7 +117,7 @@ def assert_same_scores(our_root: Path, stock_root: Path, name: str, students: Cl
 def class_table(scratch: Path, names: list[str], size: int, sample: int) -> None:
     print(f"| {size} submissions | linlab | stock | ratio | stock on both cores | ratio |")
     print("|---|---|---|---|---|---|")
-    start_up = stock([stock_course(scratch, names[0], {})], names[0])
+    start_up = stock_start_up(scratch, names[0])
     for name in names:
         students, root = simulate(name, size), new_course(scratch, name)
         seconds = ours(root, name, students)
