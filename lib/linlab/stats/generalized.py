@@ -28,10 +28,10 @@ class GlmFit(Fit):
             raise DataError(f"{design.response!r} must hold counts, but has text: {self.event!r}.")
         self._law = FAMILIES[self.family](design.y, design.response)
         found = maximize(design.rows.x, design.rows.offset, self._law, self.names, self.intercept)
-        self._coef, self._root, self._eta = found.coef, found.root, found.eta
+        self._maximum, self._coef, self._root = found, found.coef, found.root
         self._se = np.hypot.reduce(found.root, axis=1, initial=0)
         self.iterations = found.iterations
-        self.deviance = float(self._law.deviances(self._eta).sum())
+        self.deviance = found.deviance
         self.loglik = self._law.saturated_loglik - self.deviance / 2
         self.aic = -2 * self.loglik + 2 * len(self.names)
         self.bic = -2 * self.loglik + math.log(self.n) * len(self.names)
@@ -56,6 +56,10 @@ class GlmFit(Fit):
         with np.errstate(over="ignore"):
             values = np.exp(np.column_stack([self._coef, self.confint(level)]))
         return self._by_name(values, ["ratio", "lower", "upper"])
+
+    @cached_property
+    def _eta(self) -> Floats:
+        return self._maximum.eta(self._design.rows.x, self._design.rows.offset)
 
     @cached_property
     def fitted(self) -> Any:
@@ -97,7 +101,7 @@ class GlmFit(Fit):
     def predict(self, new: Any = None, interval: str | None = None, level: float = 0.95) -> Any:
         """The probability or expected count or, with "confidence", a row (fit, lower, upper)."""
         rows = self._design.rows_for(new)
-        eta = rows.x @ self._coef + rows.offset
+        eta = self._maximum.eta(rows.x, rows.offset)
         if interval is None:
             return labelled(self._law.mean(eta), rows.index)
         choice(interval, "interval", ("confidence",))

@@ -17,8 +17,22 @@ MOST_ITERATIONS = 100
 class Maximum:
     coef: Floats
     root: Floats  # W with W Wᵀ the covariance of the coefficients
-    eta: Floats
+    shift: Floats  # a point near the means of the columns
+    shifted_coef: Floats  # the coefficients of the columns less that point
+    deviance: float
     iterations: int
+
+    def eta(self, x: Floats, offset: Floats | float) -> Floats:
+        """The linear predictor, with the same bits for a row wherever it stands.
+
+        `x @ coef` rounds a row by its place in the matrix, which would break tied scores.
+        """
+        total = np.zeros(len(x))
+        for rows in blocks(*x.shape):
+            part = total[rows]
+            for term in ((x[rows] - self.shift) * self.shifted_coef).T:
+                part += term
+        return total + offset
 
 
 def maximize(
@@ -59,7 +73,10 @@ def maximize(
         size = np.abs(change).max()
         if size < 1e-9 or (iteration > 10 and (np.abs(change) < 1e-9 * (1 + np.abs(eta))).all()):
             root = qr.root @ lapack.dtrtri(factor)[0]
-            return Maximum(qr.root @ (position + step), root, eta + change, iteration)
+            position += step
+            coef, shifted_coef = qr.root @ position, qr.inverse @ position
+            deviance = float(family.deviances(eta + change).sum())
+            return Maximum(coef, root, qr.shift[:-1], shifted_coef, deviance, iteration)
         if size > 0.5:
             if _escapes(change, size, family):
                 raise _separation(x, qr.root @ step, names, intercept)
