@@ -2,8 +2,8 @@
 
 import hashlib
 import sys
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from pathlib import Path
 
 import linlab
@@ -21,7 +21,7 @@ from linlab_grader.intake.selection import select
 from linlab_grader.lms.matching import Sender
 from linlab_grader.settings import Settings
 
-_STUDENTS_LIBRARIES = ("numpy", "scipy", "pandas", "formulaic")
+_ENOUGH_TO_BE_SURE = 3  # submissions that are this assignment
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,17 @@ class Plan:
         for submission in submissions:
             if student := self._handed_in(submission, known, origin, len(submissions) == 1):
                 handed_in.add(student)
-        same_class = len(handed_in & self.records.keys()) > 0
+        mistaken = _mistaken_inputs(self.records) - {origin}
+        superseded = mistaken | ({origin} if handed_in & self.records.keys() else set())
         for student, record in self.records.items():
             if student in handed_in:
                 continue
             if not record.unreadable:
                 self._stored(record)
-            elif same_class and record.origin == origin and not record.answers:
+            elif record.origin in superseded and not record.answers:
                 self.gone.append(student)
+        for input in sorted({self.records[student].origin for student in self.gone} & mistaken):
+            self.notices.append(f"Nothing in {input} could be graded, so it is no longer listed.")
 
     def _handed_in(
         self, submission: Submission, known: "_Known", origin: str, alone: bool
@@ -127,18 +130,31 @@ class _Known:
         return earlier if earlier and not sender.lms else replace(sender, student=key)
 
 
+def _mistaken_inputs(records: dict[str, Record]) -> set[str]:
+    """Earlier inputs with several files and no work among them: some other folder, not a class."""
+    sizes = Counter(record.origin for record in records.values())
+    real = {record.origin for record in records.values() if record.answers or not record.unreadable}
+    return {origin for origin, size in sizes.items() if size > 1} - real
+
+
 def refuse_other_work(
     submissions: list[Submission], assignment: Assignment, limits: IntakeLimits
 ) -> None:
     """A whole class that handed in some other notebook is the instructor's slip, not theirs."""
-    others = []
+    ours, others = 0, list[str]()
     for submission in submissions:
         selection = select(Contents(submission.entries, limits), assignment, limits)
         if selection.notebooks:
+            ours += 1
+        else:
+            others += selection.others[:1]
+        if ours >= _ENOUGH_TO_BE_SURE and ours > len(others):
             return
-        others += selection.others[:1]
-    if len(others) > max(2, len(submissions) / 2):
-        raise CourseError(f"None of the submissions is for {assignment.name}: {others[0]}")
+    # In the wrong download, a student or two may have handed in this worksheet by mistake.
+    if len(others) > max(4 * ours + 1, len(submissions) / 2):
+        share = f"Only {ours} of the {len(submissions)}" if ours else "None of the"
+        verb = "are" if ours > 1 else "is"
+        raise CourseError(f"{share} submissions {verb} for {assignment.name}: {others[0]}")
 
 
 def autograded_state(course: Course, assignment: Assignment, student: str) -> list[list[int]]:
@@ -150,7 +166,9 @@ def autograded_state(course: Course, assignment: Assignment, student: str) -> li
 
 def setup_digest(assignment: Assignment, settings: Settings, confined: bool) -> str:
     """Of all that decides a result, besides the submission."""
-    versions = [sys.version, *map(version, _STUDENTS_LIBRARIES)]
+    # Any package may be one that a student imports, and these folders' names give its version.
+    installed = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
+    versions = [sys.version, *sorted(installed)]
     digest = hashlib.sha256(repr((settings, confined, versions)).encode())
     files = dict(assignment.files)
     for package in (linlab, linlab_grader):

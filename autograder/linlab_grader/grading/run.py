@@ -43,7 +43,8 @@ def grade(course: Course, name: str, input: Path, options: Options | None = None
                 input, options.roster, options.column
             )
     except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
+        path = error.filename2 or error.filename  # of a move, its destination
+        where = f" ({path})" if path else ""
         raise CourseError(
             f"Grading stopped: {error.strerror or error}{where}. What was graded is kept: "
             "put that right and run it again."

@@ -91,7 +91,7 @@ class Standing:
 
     def _notes(self, record: Record, marks: Marks) -> Iterator[Note]:
         if record.typed_id == "":
-            text = "The id in `student` was left empty, so the data are not the student's own."
+            text = "The student id was left empty or could not be read: default data were used."
             yield Note(text, attention=True)
         if record.setup != self.setup:
             text = "Not regraded, because its files are no longer in submitted/."

@@ -42,6 +42,8 @@ class Contents:
             self._bytes_left -= entry.size
             try:
                 self._keep(name, read(), depth)
+            except PermissionError as error:
+                self.refused[name] = f"cannot be opened ({error.strerror})"
             except ZIP_ERRORS as error:
                 self.refused[name] = f"is damaged or cut short ({error})"
 

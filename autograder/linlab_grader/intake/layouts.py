@@ -1,5 +1,6 @@
 """Whose files are whose, in a folder, a zip or a single notebook."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -65,6 +66,10 @@ class Intake:
         label, submitted = spelled(path.name), self.course.root / "submitted"
         if self.course.root.is_relative_to(path):
             raise CourseError(f"{path} holds the course itself: name the folder of submissions.")
+        if not os.access(path, os.R_OK):
+            raise CourseError(f"You have no permission to read {path}.")
+        if any(path.is_relative_to(self.course.root / made) for made in ("results", "autograded")):
+            raise CourseError(f"{path} is what grading writes: name the folder of submissions.")
         below = path.relative_to(submitted).parts if path.is_relative_to(submitted) else ()
         if below and self.course.submitted(below[0], self.assignment.name).is_dir():
             parts = tuple(map(spelled, below))  # these say whose it is

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from html import escape
 from pathlib import PurePosixPath
@@ -109,7 +110,7 @@ class _Run:
             if id == "setup" and self._exercises:
                 self._read_student()
             self._exercise = id if id in self._exercises else None
-            self._subject = f"The cell {id}" if id else f"Cell {number}"
+            self._subject = f"The cell {id}" if id else _added_cell(cell["source"])
             made = self._run(cell, f"{CELL_PREFIX}{id or number}>")
         return cell | {"outputs": made, "execution_count": self._count}
 
@@ -173,6 +174,10 @@ class _Run:
         self._subject, self._exercise, self._lost = "The id in `student`", None, None
         reply = self.value("student")
         self.student = normalise_id(reply.data if reply.kind == "value" else "")
+        if not self.student:
+            # The id's cell may have failed, and the set-up must not fail with it.
+            with suppress(Stopped):
+                self._session.run({"source": "student = ''", "name": f"{CELL_PREFIX}student>"})
 
     def _check(self, exercise: Exercise) -> list[Output]:
         self._subject, self._exercise, self._lost = f"The answer {exercise.id}", exercise.id, None
@@ -260,6 +265,12 @@ class _Run:
         self.note(
             Note(f"{self._subject} {text.format(detail)}.", self._exercise, attention=attention)
         )
+
+
+def _added_cell(source: str) -> str:
+    """Cells show no number in Jupyter, but their text can be searched for."""
+    start = source.strip().partition("\n")[0].strip()
+    return f"The added cell “{start[:40]}{'…' * (start[:40] != source.strip())}”"
 
 
 def _safe_prose(cell: Cell) -> Cell:

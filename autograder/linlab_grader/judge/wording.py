@@ -9,7 +9,7 @@ EVENTS = {
     "shell": ("has shell commands, which were skipped", False),
     "input": ("asks for keyboard input, and there is none when a notebook is graded", False),
     "exit": ("calls exit(), so the rest of it did not run", False),
-    "import": ("imports {}, which is not installed where notebooks are graded", False),
+    "import": ("imports {}, which is not installed where notebooks are graded", True),
     "memory": ("asked for more memory than is allowed", False),
     "process": ("tried to start a process, which was refused", False),
     "network": ("tried to use the network, which was refused", False),

@@ -1,8 +1,8 @@
 """Puts a damaged notebook back in shape, so that a student loses only what is really wrong.
 
-`matching` finds the master's cells among the student's, `answers` finds answers that were written
-elsewhere, `ordering` decides where each cell runs, and `supply` makes up for cells that were run
-out of order. The student's code is parsed, never run.
+`matching` finds the master's cells among the student's, `identity` and `answers` find an id and
+answers that were written elsewhere, `ordering` decides where each cell runs, and `supply` makes up
+for cells that were run out of order. The student's code is parsed, never run.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from linlab_grader.cells import Cell, Notebook
 from linlab_grader.notes import Note
 from linlab_grader.repair.answers import find_code_answers, find_written_answers
 from linlab_grader.repair.draft import Draft, Piece
+from linlab_grader.repair.identity import mend_id
 from linlab_grader.repair.matching import match
 from linlab_grader.repair.ordering import put_in_order
 from linlab_grader.repair.supply import supply_definitions
@@ -39,6 +40,7 @@ def repair(notebook: Notebook, master: Notebook, blank: Notebook | None = None) 
     """`notebook` comes from `read_notebook`. `blank` is the master without its hidden tests."""
     draft = Draft(notebook, master, blank or master)
     match(draft)
+    mend_id(draft)
     find_code_answers(draft)
     put_in_order(draft)
     find_written_answers(draft)

@@ -1,17 +1,19 @@
 """Finds the answers that are not in their own cells."""
 
+import re
 import textwrap
 from itertools import pairwise
 
 from linlab_grader import cells
 from linlab_grader.repair.draft import STUDENT, Draft, Piece, Slot, shape
-from linlab_grader.repair.matching import RETYPED
+from linlab_grader.repair.matching import RETYPED, UNTAGGED
 from linlab_grader.repair.names import names_in
 from linlab_grader.repair.recognition import TYPED_ID
 
 ELSEWHERE = "Answered in another cell, and graded there: {}."
 REVISED = "Answered again below the check, which was then run, so that answer was graded: {}."
 JOINED = "Split in the middle of a statement, and joined again: {}."
+_FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def find_code_answers(draft: Draft) -> None:
@@ -21,7 +23,7 @@ def find_code_answers(draft: Draft) -> None:
         if not slot.names:
             continue
         own = placed.get(slot)
-        if own is None:
+        if own is None or own.blank:
             _restore_type(draft, slot)
         if own and not own.blank and own.names.binds & slot.names:
             _follow_revision(draft, slot, own, placed)
@@ -92,12 +94,17 @@ def _join_halves(draft: Draft) -> None:
 
 
 def _restore_type(draft: Draft, slot: Slot) -> None:
-    """With no id to know it by, an answer turned into text is known by what it would define."""
+    """An answer written as text, with no id to know it by, is known by what it would define."""
+    if any(not piece.slot and piece.names.defines & slot.names for piece in draft.pieces):
+        return
+    wants_function = bool(slot.names & names_in(slot.given).functions.keys())
     for piece in draft.pieces:
         if piece.kind != "code" and not piece.slot:
-            names = names_in(piece.source)
-            if names.valid and names.defines & slot.names:
-                piece.kind = "code"
+            code = "".join(_FENCED.findall(piece.source)) or piece.source
+            names = names_in(code)
+            defined = names.functions.keys() if wants_function else names.defines
+            if names.valid and defined & slot.names:
+                piece.source, piece.kind = code, "code"
                 draft.report(RETYPED, slot.id)
 
 
@@ -105,7 +112,7 @@ def _best_candidate(
     draft: Draft, slot: Slot, own: Piece | None, placed: dict[Slot, Piece]
 ) -> Piece | None:
     """The last definition above the check; failing that, the nearest below; then any other."""
-    wants_function = bool(slot.names & names_in(slot.given).functions.keys())
+    asked_functions = slot.names & names_in(slot.given).functions.keys()
     at = {piece: position for position, piece in enumerate(draft.pieces)}
     anchors = [(s.position, at[piece]) for s, piece in placed.items() if not piece.pinned]
     start = max((anchor for anchor in anchors if anchor[0] < slot.position), default=(0, -1))[1]
@@ -119,8 +126,10 @@ def _best_candidate(
         if slot.id == STUDENT:
             return not piece.slot and bool(TYPED_ID.search(piece.source))
         if piece.slot and piece.slot.is_answer:
-            # A variable of that name in another answer is a coincidence, unless cells were merged.
-            return own is None or is_function(piece)
+            # A variable of that name in another answer may be a coincidence, but not where cells
+            # were merged, nor where it is the very value that the exercise asks for by name.
+            is_named_value = slot.id in slot.names and not asked_functions
+            return own is None or is_function(piece) or is_named_value
         return not piece.slot or not piece.slot.id
 
     def is_function(piece: Piece) -> bool:
@@ -130,7 +139,13 @@ def _best_candidate(
         zone = 2 if start < at[piece] < check else int(at[piece] > check)
         below = [p for p in draft.pieces[check + 1 : at[piece]] if p.slot]
         nearness = -len(below) if zone == 1 else 0
-        return wants_function and is_function(piece), not piece.slot, zone, nearness, at[piece]
+        return (
+            bool(asked_functions) and is_function(piece),
+            not piece.slot,
+            zone,
+            nearness,
+            at[piece],
+        )
 
     return max(filter(counts, draft.pieces), key=rank, default=None)
 
@@ -138,7 +153,9 @@ def _best_candidate(
 def _adopt(draft: Draft, slot: Slot, own: Piece | None, found: Piece) -> None:
     if own and not own.blank and found in draft.added_after(own):
         return  # the answer simply goes on in the next cell
-    if not (own and found in draft.added_after(own)):
+    if own is None and not found.slot and not any(cells.tags(p.cell) for p in draft.pieces):
+        draft.report(UNTAGGED, slot.id)  # it is in its own cell, as far as anyone can tell
+    elif not (own and found in draft.added_after(own)):
         draft.report(ELSEWHERE, slot.id)
     if own:
         own.slot = None
@@ -158,20 +175,35 @@ def _adopt(draft: Draft, slot: Slot, own: Piece | None, found: Piece) -> None:
 
 
 def _follow_revision(draft: Draft, slot: Slot, own: Piece, placed: dict[Slot, Piece]) -> None:
-    """Below a check, the name is usually being reused, unless the check was last run on it."""
+    """Below a check, the name is usually being reused, unless it was then checked again."""
     check = placed.get(slot.tests[0]) if slot.tests else None
-    if check is None:
-        return
-    answered, checked = (piece.cell.get("execution_count") for piece in (own, check))
     was_function = bool(slot.names & own.names.functions.keys())
     revisions = [
         piece
-        for piece in draft.added_after(check)
-        if piece.names.defines & slot.names
+        for piece in draft.pieces[draft.pieces.index(own) + 1 :]
+        if not piece.slot
+        and piece.names.defines & slot.names
         and was_function == bool(slot.names & piece.names.functions.keys())
-        and (answered or 0) < (piece.cell.get("execution_count") or 0) < (checked or 0)
+        and _was_checked(draft, slot, own, piece, check)
     ]
     if revisions:
         own.slot, revisions[-1].slot, revisions[-1].pinned = None, slot, True
         placed[slot] = revisions[-1]
         draft.report(REVISED, slot.id)
+
+
+def _was_checked(draft: Draft, slot: Slot, own: Piece, later: Piece, check: Piece | None) -> bool:
+    """By a further call of the check below it, or by the check's own cell, as its count shows."""
+    if later not in draft.handed_in:
+        return False
+    beside = draft.added_after(own)
+    end = draft.pieces.index(own) + 1 + len(beside)
+    if later in beside and (check is None or draft.pieces[end : end + 1] == [check]):
+        return False  # the answer simply goes on in the next cell
+    below = draft.handed_in[draft.handed_in.index(later) :]
+    if any(slot.id in piece.checks for piece in below if piece is not check):
+        return True
+    if check is None or not (check in below or later in draft.added_after(check)):
+        return False
+    answered, revised, checked = (p.cell.get("execution_count") or 0 for p in (own, later, check))
+    return answered < revised < checked

@@ -14,6 +14,7 @@ from linlab_grader.repair.names import Names, names_in
 STUDENT = "student"
 _MOST_NAMED = 5
 _COMMENT = re.compile("#.*")
+CHECK_CALL = re.compile(r"""sheet\.check\(\s*["'](\w+)["']""")
 
 
 def shape(source: str, kind: str) -> str:
@@ -58,6 +59,11 @@ class Piece:
         return names_in(self.source if self.kind == "code" else "")
 
     @property
+    def checks(self) -> list[str]:
+        """The exercises that it checked at home."""
+        return CHECK_CALL.findall(_COMMENT.sub("", self.source)) if self.kind == "code" else []
+
+    @property
     def attachments(self) -> dict[str, Any]:
         return self.cell.get("attachments", {})
 
@@ -79,6 +85,7 @@ class Piece:
 class Draft:
     def __init__(self, notebook: Notebook, master: Notebook, blank: Notebook) -> None:
         self.pieces = [Piece(cell["source"], cell["cell_type"], cell) for cell in notebook["cells"]]
+        self.handed_in = tuple(self.pieces)  # in the student's order, whatever is then removed
         self.slots = slots_of(master, blank)
         self._repairs: dict[str, list[str]] = defaultdict(list)
 

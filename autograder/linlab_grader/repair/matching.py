@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from linlab_grader import cells
 from linlab_grader.assignment import CHECK_SUFFIX
 from linlab_grader.repair.draft import Draft, Piece, Slot, shape
-from linlab_grader.repair.names import names_in
+from linlab_grader.repair.names import names_in, reshapings
 
 RESTORED = "Restored from the source, having been edited: {}."
+KEPT = "The code added there was still run: {}."
 RETYPED = "Changed back to the right type of cell: {}."
 UNTAGGED = "Recognised without their nbgrader metadata: {}."
 REPEATED = "Copied or split, and run as written: {}."
@@ -75,6 +76,10 @@ def _settle_fixed(draft: Draft, slot: Slot, pieces: list[Piece]) -> None:
             if edited and (theirs := _additions(piece, slot)):
                 # Code goes first, so that the master's has the last word.
                 draft.pieces.insert(at + (theirs.kind != "code"), theirs)
+                if theirs.kind == "code":
+                    draft.report(KEPT, slot.id)
+                    if further := _reshaping(theirs, slot):
+                        draft.pieces.insert(at + 2, further)
         elif not edited:
             draft.pieces.remove(piece)
             draft.report(SURPLUS, slot.id)
@@ -99,10 +104,23 @@ def _additions(piece: Piece, slot: Slot) -> Piece | None:
     if not added.strip():
         return None
     if piece.kind == "code":
-        binds = names_in(piece.source).binds - names_in(slot.cell["source"]).binds
-        return Piece(piece.source, "code") if binds else None
+        theirs, ours = names_in(piece.source), names_in(slot.cell["source"])
+        has_effect = theirs.binds - ours.binds or theirs.alters - ours.alters
+        return Piece(piece.source, "code") if has_effect else None
     appended = slot.kind == "markdown" and slot.given.strip() in piece.source
     return Piece(added, "markdown") if appended else None
+
+
+def _reshaping(theirs: Piece, slot: Slot) -> Piece | None:
+    """Lines such as `data = data.dropna()`, which build on the master's and so must follow it."""
+    given = names_in(slot.cell["source"]).binds
+    own = set(reshapings(slot.cell["source"]))
+    lines = [
+        line
+        for name, line in reshapings(theirs.source)
+        if name in given and (name, line) not in own
+    ]
+    return Piece("\n".join(lines), "code") if lines else None
 
 
 def _settle_answer(

@@ -40,6 +40,27 @@ def names_in(source: str) -> Names:
     return Names(binds=meant, defines=meant)
 
 
+def reshapings(source: str) -> Iterator[tuple[str, str]]:
+    """Each statement like `v = v.dropna()` or `v["a"] = 1`, with the name that it works on."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(source).body if len(source) <= _LONGEST else []
+        for statement in statements:
+            match statement:
+                case ast.Assign(targets=[ast.Subscript() as target]) if name := _root(target):
+                    yield name, ast.unparse(statement)
+                case ast.Assign(targets=[ast.Name(id=name)], value=value) if _root(value) == name:
+                    yield name, ast.unparse(statement)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+
+
+def _root(node: ast.expr) -> str | None:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
 def _study(text: str) -> Names:
     tree = ast.parse(text)
     tables = symtable.symtable(text, "<cell>", "exec").get_children() if _HAS_SCOPE(text) else []

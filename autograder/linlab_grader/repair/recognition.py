@@ -5,12 +5,11 @@ import re
 from linlab_grader import cells
 from linlab_grader.assignment import CHECK_SUFFIX
 from linlab_grader.cells import Notebook
-from linlab_grader.repair.draft import STUDENT, Draft, slots_of
+from linlab_grader.repair.draft import CHECK_CALL, STUDENT, Draft, slots_of
 from linlab_grader.repair.matching import match
 from linlab_grader.repair.names import names_in
 
 TYPED_ID = re.compile(r"""^student *= *(?:"([^"\n]*)"|'([^'\n]*)'|(\d+))""", re.MULTILINE)
-_CHECK = re.compile(r"""sheet\.check\(\s*["'](\w+)["']""")
 
 
 def resemblance(notebook: Notebook, blank: Notebook) -> float:
@@ -19,7 +18,7 @@ def resemblance(notebook: Notebook, blank: Notebook) -> float:
     answers = {slot.id: slot for slot in slots if slot.is_answer and slot.id != STUDENT}
     ours = {slot.id for slot in slots} | answers.keys()
     code = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    shown = {id for source in code for id in _CHECK.findall(source)}
+    shown = {id for source in code for id in CHECK_CALL.findall(source)}
     shown |= {
         id.removesuffix(CHECK_SUFFIX) if id not in answers else id
         for cell in notebook["cells"]

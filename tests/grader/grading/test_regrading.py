@@ -290,6 +290,30 @@ def test_a_moodle_download_from_its_roster_to_a_later_run_without_it(course):
         assert (late.total_seconds_late, round(late.late_submission_penalty, 6)) == (32460, 0.7)
 
 
+def test_a_folder_graded_by_mistake_leaves_no_students_behind(course):
+    wrong = write_folder(course.root / "papers", {f"{n}/paper.pdf": "%PDF-1.7" for n in "xy"})
+    assert grade(course, NAME, wrong).exit_status == 1
+    summary = grade(course, NAME, write_folder(course.root / "in", {"ann.ipynb": filled("ann")}))
+    assert (summary.exit_status, list(grades(course))) == (0, ["ann"])
+    assert "papers could be graded" in str(summary)
+
+
+def test_an_input_that_may_not_be_read_is_refused(course, monkeypatch):
+    inbox = write_folder(course.root / "in", {"ann.ipynb": filled("ann")})
+    monkeypatch.setattr("os.access", lambda path, _: path != inbox)  # root may read anything
+    with pytest.raises(CourseError, match="no permission to read"):
+        grade(course, NAME, inbox)
+
+
+def test_installing_a_package_regrades(course, monkeypatch, tmp_path):
+    inbox = write_folder(course.root / "in", {"ann.ipynb": filled("ann")})
+    monkeypatch.syspath_prepend(write_folder(tmp_path / "site", {"old-1.dist-info/RECORD": ""}))
+    grade(course, NAME, inbox)
+    assert grade(course, NAME, inbox).executed == []
+    (tmp_path / "site" / "seaborn-0.13.dist-info").mkdir()
+    assert grade(course, NAME, inbox).executed == ["ann"]
+
+
 OTHER = {"cells": exercise("rho", "rho = 1", 1)}
 
 
@@ -300,7 +324,14 @@ OTHER = {"cells": exercise("rho", "rho = 1", 1)}
         (NAME, "nowhere", {}, "There is no folder or file"),
         (NAME, ".", {}, "holds the course itself"),
         (NAME, "no", {"no/.DS_Store": ""}, "holds no submission for tp1"),
-        (NAME, "no", {f"no/{n}.ipynb": OTHER for n in "abc"}, "None of the submissions is for tp1"),
+        (NAME, "no", {f"no/{n}.ipynb": OTHER for n in "ab"}, "None of the submissions is for tp1"),
+        (
+            NAME,
+            "no",
+            {"no/a.ipynb": filled("a")} | {f"no/{n}.ipynb": OTHER for n in "bcdefg"},
+            "Only 1 of the 7 submissions is for tp1",
+        ),
+        (NAME, "results", {"results/tp2/grades.csv": "a"}, "is what grading writes"),
         (NAME, "in", {"source/tp1/checks.py": "1 +"}, "checks.py cannot be loaded: SyntaxError"),
         (
             NAME,

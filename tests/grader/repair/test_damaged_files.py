@@ -8,9 +8,11 @@ from html import unescape
 import nbformat
 import pytest
 
+from linlab.checking.data import seeded
 from linlab_grader import cells
 from linlab_grader.grading.run import grade
 from tests.grader.course import (
+    DATA,
     FULL,
     NAME,
     RIGHT,
@@ -147,6 +149,22 @@ def import_added_to_setup(nb):
     cell(nb, "mean_y")["source"] = "mean_y = fmean(y)"
 
 
+@case("The code added there was still run: data")
+def data_reshaped_in_its_own_cell(nb):
+    cell(nb, "data")["source"] += "\ny = y.tolist()\ny[:0] = [0.0]"
+    cell(nb, "mean_y")["source"] = "y.pop(0)\nmean_y = np.mean(y)"
+
+
+@case("having been edited: data")
+def data_overwritten_in_its_own_cell(nb):
+    cell(nb, "data")["source"] += "\ny = np.zeros(12)"
+
+
+@case("")
+def magic_that_only_a_kernel_has(nb):
+    cell(nb, "mean_y")["source"] = "%store y\nmean_y = y.mean()"
+
+
 @case("having been edited: mean_y_check")
 def answer_typed_into_the_check(nb):
     unanswer(nb, "mean_y")
@@ -233,6 +251,99 @@ def corrected_below_the_check_which_was_then_run(nb):
     cell(nb, "mean_y").update(source="mean_y = 0", execution_count=5)
     cell(nb, "mean_y_check")["execution_count"] = 8
     insert(nb, "mean_y_check", added("mean_y = y.mean()") | {"execution_count": 7})
+
+
+@case("Answered again below the check")
+def corrected_and_checked_again_in_new_cells(nb):
+    cell(nb, "mean_y")["source"] = "mean_y = 0"
+    insert(nb, "mean_y_check", added("mean_y = y.mean()"), added('sheet.check("mean_y")'))
+
+
+@case("Answered again below the check")
+def answer_and_check_copied_for_a_second_try(nb):
+    again = [copy.deepcopy(cell(nb, id)) for id in ("mean_y", "mean_y_check")]
+    cell(nb, "mean_y")["source"] = "mean_y = 0"
+    insert(nb, "mean_y_check", *again)
+
+
+@case("Answered again below the check", mean_y=0)
+def spoiled_and_checked_again(nb):
+    nb["cells"].append(added('mean_y = 0\nsheet.check("mean_y")'))
+
+
+@case("Answered again below the check")
+def corrected_at_the_end_with_the_check_moved_there(nb):
+    cell(nb, "mean_y").update(source="mean_y = 0", execution_count=5)
+    nb["cells"].append(added("mean_y = y.mean()") | {"execution_count": 7})
+    nb["cells"].append(take(nb, "mean_y_check") | {"execution_count": 8})
+
+
+@case("graded there: slope, intercept, mean_y")
+def all_answers_in_one_cell_at_the_end(nb):
+    for id in RIGHT:
+        unanswer(nb, id)
+    nb["cells"].append(added("\n".join(RIGHT.values())))
+
+
+@case("right type of cell: slope")
+def answer_in_a_markdown_code_block(nb):
+    unanswer(nb, "slope")
+    insert(nb, "slope", added(f"My answer:\n```python\n{RIGHT['slope']}\n```", "markdown"))
+
+
+@case("right type of cell: mean_y")
+def answer_typed_under_its_question(nb):
+    unanswer(nb, "mean_y")
+    cell(nb, "mean_y_statement")["source"] += "\nmean_y = y.mean()"
+
+
+@case("", slope=0, intercept=0)
+def a_remark_is_not_an_answer(nb):
+    unanswer(nb, "slope")
+    insert(nb, "slope", added("slope = rise / run", "markdown"))
+
+
+def type_own_mean(nb, id):
+    """A number copied by hand is right only on the data of that very id."""
+    module = {}
+    exec(DATA, module)
+    cell(nb, "mean_y")["source"] = f"mean_y = {module['generate'](seeded(id))['y'].mean()}"
+
+
+@case("graded there: student")
+def id_typed_below_the_setup(nb):
+    cell(nb, "student")["source"] = 'student = ""'
+    insert(nb, "setup", added('student = "late"\nsheet = linlab.worksheet(student)'))
+    type_own_mean(nb, "late")
+
+
+@case("The id 'direct' was taken from the call")
+def id_typed_in_the_setup_call(nb):
+    cell(nb, "student")["source"] = 'student = "..."'
+    cell(nb, "setup")["source"] = cell(nb, "setup")["source"].replace("(student)", '("direct")')
+    type_own_mean(nb, "direct")
+
+
+@case("The id was read as '007'")
+def id_with_leading_zeros_and_no_quotes(nb):
+    cell(nb, "student")["source"] = "student = 007"
+    type_own_mean(nb, "007")
+
+
+@case("The id was read as 'j.doe'")
+def id_between_curly_quotes(nb):
+    cell(nb, "student")["source"] = "student = “j.doe”  # mine"
+    type_own_mean(nb, "j.doe")
+
+
+@case("left empty or could not be read")
+def id_cell_fails(nb):
+    cell(nb, "student")["source"] = "student = input()"
+
+
+@case("The added cell “import absent_package…” imports absent_package")
+def added_cell_is_named_by_its_text(nb):
+    insert(nb, "data", added("import absent_package\nz = 1"))
 
 
 @case("no such id: cell-1f2e")
@@ -416,6 +527,9 @@ def test_each_damage_costs_only_what_is_wrong_and_is_told(course, subtests):
         with subtests.test("damaged at random", seed=seed):
             assert scores(rows[f"random{seed}"], [*FULL, "why"]) == FULL | {"why": None}
             assert "left empty" not in rows[f"random{seed}"]["notes"]
+
+    with subtests.test("an answer that only lost its id is not said to be elsewhere"):
+        assert "another cell" not in rows["lost_metadata_and_ids_with_a_blank_essay"]["notes"]
 
     with subtests.test("empty and shared ids"):
         assert [scores(rows[name]) for name in ("no_id", "ann", "bob")] == [FULL] * 3

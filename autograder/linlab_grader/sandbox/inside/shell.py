@@ -19,6 +19,7 @@ from linlab_grader.sandbox.inside.outputs import PICTURES, Outputs
 SHELL_LINES = ("pip", "conda", "mamba", "micromamba", "uv", "sx", "system", "sc", "!")
 SHELL_CELLS = ("bash", "sh", "script", "sx", "system", "!", "perl", "ruby", "python", "python3")
 POINTLESS_LINES = ("matplotlib", "gui", "debug", "pdb", "autoreload", "aimport")
+KERNEL_LINES = ("store", "autosave", "clear")  # which only a real kernel has
 MISPLACED_CELL_MAGICS = (
     "%time",
     "%timeit",
@@ -82,7 +83,7 @@ def make_shell(outputs: Outputs) -> InteractiveShell:
         register(skip_quietly, "line", name)
     for name in SHELL_CELLS:
         register(skip_quietly, "cell", name)
-    for name in (*POINTLESS_LINES, *MISPLACED_CELL_MAGICS):
+    for name in (*POINTLESS_LINES, *KERNEL_LINES, *MISPLACED_CELL_MAGICS):
         register(lambda line: None, "line", name)
     for name in ("load_ext", "reload_ext"):
         register(load_extension, "line", name)
