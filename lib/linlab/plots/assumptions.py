@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from scipy import special
 
 from linlab import palette
-from linlab.plots.style import dots, label, panels, plain, styled
+from linlab.plots.names import name_points
+from linlab.plots.style import dots, label, panels, styled
 from linlab.stats.inputs import DataError, Floats, vector
 from linlab.stats.linear import LinearFit, require_linear
 
@@ -22,22 +23,13 @@ def _standardized(fit: LinearFit) -> Floats:
 
 
 def _cloud(ax: Axes, fit: Any, x: Any, y: Any, importance: Floats) -> None:
-    """Draw the rows and name the three most important, on different sides so that names fit."""
+    """Draw the rows and name the three most important."""
     x, y = np.asarray(x), np.asarray(y)
     dots(ax, x, y)
     ax.margins(0.08)
     names = getattr(getattr(fit, "y", None), "index", range(len(x)))
     top = [i for i in np.argsort(-importance)[:3] if np.isfinite(importance[i])]
-    spans = np.array([np.nanmax(v) - np.nanmin(v) for v in (x, y)])
-    placed: list[Floats] = []
-    for i in sorted(top, key=lambda i: -y[i]):
-        point, right = np.array([x[i], y[i]]), x[i] > np.nanmin(x) + spans[0] / 2
-        near = sum((abs(point - other) < spans * [0.3, 0.06]).all() for other in placed)
-        offset, side = (-5 if right else 5, 1 - 9 * near), "right" if right else "left"
-        ax.annotate(
-            plain(names[i]), (x[i], y[i]), offset, textcoords="offset points", ha=side, size=8
-        )
-        placed.append(point)
+    name_points(ax, x, y, {i: names[i] for i in top})
 
 
 def _trend(ax: Axes, x: Any, y: Any) -> None:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from numpy.testing import assert_allclose
 from scipy import stats
 
@@ -56,6 +57,26 @@ def test_diagnostics_name_the_unusual_rows(figure):
     assert {text.get_text() for text in grid[1, 1].texts} == {"minister", "reporter", "conductor"}
     expected = np.sort(grid[0, 1].collections[0].get_offsets()[:, 0])
     assert_allclose(expected, stats.norm.ppf((np.arange(45) + 0.5) / 45), atol=1e-12)
+
+
+@pytest.mark.parametrize("dpi", [72, 150])
+@pytest.mark.parametrize(
+    ("formula", "table"),
+    [("np.log(Sales) ~ row", "souvenirs"), ("prestige ~ income + education", "duncan")],
+)
+def test_names_hide_no_point_and_no_other_name(formula, table, dpi):
+    fit = linlab.lm(formula, load(table).assign(row=lambda rows: np.arange(len(rows))))
+    figure = Figure(figsize=(9, 6.5), dpi=dpi, layout="constrained")
+    grid = plots.diagnostics(fit, axes=figure.subplots(2, 2))
+    FigureCanvasAgg(figure).draw()
+    for ax in grid.flat:
+        dots = ax.collections[0]
+        radius = np.sqrt(dots.get_sizes()[0]) / 2 * dpi / 72
+        centres = ax.transData.transform(dots.get_offsets())
+        boxes = [Text.get_window_extent(text) for text in ax.texts]
+        assert [box.count_overlaps(boxes) for box in boxes] == [1, 1, 1]
+        assert [box.padded(radius).count_contains(centres) for box in boxes] == [0, 0, 0]
+        assert all(ax.bbox.count_contains(box.corners()) == 4 for box in boxes)
 
 
 def test_a_row_of_leverage_one_is_mentioned(figure):
