@@ -88,9 +88,21 @@ def suspects(d):
     return tuple(v.abs().idxmax() for v in (model.studentized, model.leverage, model.cooks))
 
 
-def rates(d, *dropped):
+@lru_cache(maxsize=4)
+def rates(d, *dropped, term="hours"):
     rest = d.parts.drop(index=[suspects(d)[place] for place in dropped])
-    return should_cost(d).coef["hours"], linlab.lm("price ~ mass + hours", rest).coef["hours"]
+    return should_cost(d).coef[term], linlab.lm("price ~ mass + hours", rest).coef[term]
+
+
+def rates_ignoring_mass(d):
+    tables = d.parts, d.parts.drop(index=suspects(d)[2])
+    wrong = tuple(linlab.ols(table["hours"], table["price"]).coef[1] for table in tables)
+    return wrong if np.abs(np.subtract(wrong, rates(d, 2))).min() > 0.02 else None
+
+
+def rates_without_suspects(d):
+    wrong = rates(d, 0, 1, 2)
+    return wrong if min(abs(wrong[1] - rates(d, one)[1]) for one in (0, 2)) > 0.02 else None
 
 
 @lru_cache(maxsize=1)
@@ -163,6 +175,11 @@ EXERCISES = [
                 lambda d: 1 / d.quiz["n"],
                 "That is the least a row can have, when it sits at the mean of every predictor.",
             ),
+            Mistake(
+                "gave the total leverage",
+                lambda d: d.quiz["p"] + 1.0,
+                "That is what the leverages add up to. Share it among the rows.",
+            ),
         ],
     ),
     Analyse(
@@ -219,6 +236,17 @@ EXERCISES = [
                 lambda d: float(np.exp(5 * d.quiz["slope"])),
                 "That is the factor that multiplies the price. Turn it into a percentage rise.",
             ),
+            Mistake(
+                "took the slope for the yearly rate",
+                lambda d: percent_change(5 * np.log1p(d.quiz["slope"])),
+                "The slope is what a year adds to the *logarithm*. The yearly factor is its "
+                "exponential, a little more than 1 + slope.",
+            ),
+            Mistake(
+                "gave one year's rise",
+                lambda d: percent_change(d.quiz["slope"]),
+                "That is the rise in one year. How much do five add to the logarithm?",
+            ),
         ],
     ),
     Implement(
@@ -245,6 +273,11 @@ EXERCISES = [
                 "used the approximation",
                 lambda e: 2 * (1 - linlab.correlation(e[1:], e[:-1])),
                 r"$2(1 - \hat\rho_1)$ is only an approximation. Use the ratio of sums.",
+            ),
+            Mistake(
+                "took means in place of sums",
+                lambda e: durbin_watson(e) * len(e) / (len(e) - 1),
+                "The statistic is a ratio of sums. With means, $n - 1$ and $n$ do not cancel.",
             ),
         ],
     ),
@@ -310,6 +343,22 @@ EXERCISES = [
                 on_fit(lambda f: f.standardized * np.sqrt(1 - 1 / f.df_resid)),
                 "One degree of freedom too few: `X.shape[1]` already counts the intercept.",
             ),
+            Mistake(
+                "used the degrees of freedom of a line",
+                on_fit(lambda f: f.standardized * np.sqrt((f.n - 2) / f.df_resid)),
+                "$n - 2$ is for a single predictor. Take off one degree of freedom for each "
+                "column of `X`.",
+            ),
+            Mistake(
+                "divided by the variance",
+                on_fit(lambda f: f.standardized / f.sigma),
+                r"You divided by $\hat\sigma^2$. Take its square root.",
+            ),
+            Mistake(
+                "multiplied by the root of 1 − h",
+                on_fit(lambda f: f.standardized * (1 - f.leverage)),
+                "`e / a * b` multiplies by `b`. Put brackets round the whole denominator.",
+            ),
         ],
     ),
     Implement(
@@ -351,6 +400,16 @@ EXERCISES = [
                 on_fit(lambda f: f.studentized * np.sqrt(1 - f.leverage)),
                 r"Your $\hat\sigma_{(i)}$ is right. The residual's spread also depends on $h_i$.",
             ),
+            Mistake(
+                "counted the intercept twice",
+                on_fit(lambda f: f.studentized * np.sqrt((f.df_resid - 2) / (f.df_resid - 1))),
+                "One degree of freedom too few: `X.shape[1]` is $p + 1$, and not $p$.",
+            ),
+            Mistake(
+                "divided by the variance",
+                on_fit(lambda f: f.studentized**2 / f.standardized / f.sigma),
+                r"The lesson's formula gives $\hat\sigma_{(i)}^2$. Take its square root.",
+            ),
         ],
     ),
     Implement(
@@ -382,6 +441,17 @@ EXERCISES = [
                 "squared 1 − h",
                 on_fit(lambda f: f.cooks / (1 - f.leverage)),
                 "One factor of $1 - h_i$ too many: $r_i^2$ already holds one.",
+            ),
+            Mistake(
+                "did not square the residuals",
+                on_fit(lambda f: f.cooks / f.standardized),
+                "A distance is never negative. Square the standardized residuals.",
+            ),
+            Mistake(
+                "used the raw residuals",
+                on_fit(lambda f: f.cooks * f.sigma2 * (1 - f.leverage)),
+                "$r_i$ is the standardized residual. With raw ones, the distance would depend "
+                "on the units of `y`.",
             ),
         ],
     ),
@@ -432,6 +502,12 @@ EXERCISES = [
                 lambda X, y: (breusch_pagan(X, y)[0], 1 - (1 - breusch_pagan(X, y)[1])),
                 "`1 - cdf` rounds a tiny p-value to 0. `stats.chi2.sf` keeps its digits.",
             ),
+            Mistake(
+                "doubled the p-value",
+                lambda X, y: (breusch_pagan(X, y)[0], 2 * breusch_pagan(X, y)[1]),
+                "Only large values of $nR^2$ speak against equal variances, so there is one "
+                "tail and no doubling.",
+            ),
         ],
     ),
     Analyse(
@@ -479,6 +555,21 @@ EXERCISES = [
                 "swapped the two rates",
                 lambda d: rates(d, 2)[::-1],
                 "The rate from all the parts comes first.",
+            ),
+            Mistake(
+                "dropped all three suspects",
+                rates_without_suspects,
+                "You dropped all three suspects. Leave out the most influential one alone.",
+            ),
+            Mistake(
+                "left the mass out of the model",
+                rates_ignoring_mass,
+                "Those are from `price ~ hours`. Keep the mass in both fits.",
+            ),
+            Mistake(
+                "gave the slopes for mass",
+                lambda d: rates(d, 2, term="mass"),
+                "Those are in euros a kilogram. The rate for an hour is the slope for `hours`.",
             ),
         ],
     ),
@@ -541,6 +632,12 @@ EXERCISES = [
                 "gave a negative saving",
                 lambda d: percent_change((elasticity(d) - 1) * np.log(2)),
                 "That is the change in the unit cost. The saving has the opposite sign.",
+            ),
+            Mistake(
+                "compared two orders with one, and did not halve",
+                lambda d: -2 * percent_change((elasticity(d) - 1) * np.log(2)),
+                "That is the saving on the double order, as a percentage of *one* old order. It "
+                "replaces two.",
             ),
         ],
     ),
