@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 import linlab
 from linlab.checking import Analyse, Condition, Construct, Implement, Mistake
@@ -75,6 +76,23 @@ def miscounted(added=0, left=0):
         return f, laws.f_tail(f, df, df_resid)
 
     return test
+
+
+def with_p(p_value):
+    """The right F, with a p-value worked out from it and its degrees of freedom."""
+
+    def test(*sample):
+        right = linlab.compare(*parallel_fits(*sample))
+        return right.f, p_value(right.f, right.df, right.df_resid)
+
+    return test
+
+
+def over_smaller_model(*sample):
+    line, parallel = parallel_fits(*sample)
+    right = linlab.compare(line, parallel)
+    f = right.f * parallel.rss / line.rss
+    return f, laws.f_tail(f, right.df, right.df_resid)
 
 
 def against_separate_lines(x, y, labels, levels):
@@ -154,20 +172,30 @@ def humid_cartons_only(d):
     return unless_near(wrong, cedar_against(d, "Birch", "humid"))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def days_at(d, terms="pallets + supplier", pallets=None):
     size = d.deliveries["pallets"].mean() if pallets is None else pallets
     fit = linlab.lm(f"days ~ {terms}", d.deliveries)
-    return np.asarray(fit.predict({"supplier": SUPPLIERS, "pallets": [size] * 3}))
+    days = fit.predict({"supplier": SUPPLIERS, "pallets": [size] * 3})
+    return pd.Series(np.asarray(days), SUPPLIERS)
 
 
 def quickest(d):
-    return SUPPLIERS[days_at(d, "supplier").argmin()], SUPPLIERS[days_at(d).argmin()]
+    return days_at(d, "supplier").idxmin(), days_at(d).idxmin()
 
 
 def separate_days(d):
     days = days_at(d, "pallets * supplier")
     return days if np.abs(days - days_at(d)).max() > 0.02 else None
+
+
+def days_at_mean_of_means(d):
+    days = days_at(d, pallets=d.deliveries.groupby("supplier")["pallets"].mean().mean())
+    apart = all(
+        np.abs(days - other).max() > 0.02
+        for other in (days_at(d), days_at(d, "pallets * supplier"))
+    )
+    return days if apart else None
 
 
 @lru_cache(maxsize=1)
@@ -212,6 +240,12 @@ EXERCISES = [
                 "missed one coefficient",
                 lambda d: d.quiz["suppliers"] * d.quiz["plants"],
                 "That is one for each cell. Have you counted both the intercept and the weight?",
+            ),
+            Mistake(
+                "left out the main effects",
+                lambda d: (d.quiz["suppliers"] - 1) * (d.quiz["plants"] - 1) + 2,
+                "That counts the products alone. The star brings in `supplier` and `plant` as "
+                "well.",
             ),
         ],
     ),
@@ -258,6 +292,16 @@ EXERCISES = [
                 "left out the indicator",
                 lambda d: rail_cost(d, [1, 1, 0, 1]),
                 "The slope is right, but rail has its own intercept too.",
+            ),
+            Mistake(
+                "lost the minus sign",
+                lambda d: rail_cost(d, [1, 1, 1, -1]),
+                "The last term is subtracted: rail costs less for each kilometre.",
+            ),
+            Mistake(
+                "gave the cost by road",
+                lambda d: rail_cost(d, [1, 1, 0, 0]) if rail_cost(d, [0, 0, 1, 1]) else None,
+                "That is the cost by road, where `mode[rail]` is 0.",
             ),
         ],
     ),
@@ -325,6 +369,13 @@ EXERCISES = [
                 ),
                 "These lines all meet at $x = 0$. Keep the indicators beside their products.",
             ),
+            Mistake(
+                "put the indicators before x",
+                lambda x, labels, levels: separate_lines(x, labels, levels)[
+                    :, np.r_[0, 2 : len(levels) + 1, 1, len(levels) + 1 : 2 * len(levels)]
+                ],
+                "The columns are right, but `x` comes before the indicators.",
+            ),
         ],
     ),
     Implement(
@@ -370,6 +421,33 @@ EXERCISES = [
                 lambda *sample: (ancova(*sample)[0], 1 - (1 - ancova(*sample)[1])),
                 "`1 - cdf` rounds a tiny p-value to 0. `stats.f.sf` keeps its digits.",
             ),
+            Mistake(
+                "counted the intercept twice",
+                miscounted(left=-1),
+                "One residual degree of freedom too few: `X.shape[1]` already counts the ones.",
+            ),
+            Mistake(
+                "kept the single line's degrees of freedom",
+                lambda x, y, labels, levels: miscounted(left=len(levels) - 1)(x, y, labels, levels),
+                "$n - 2$ belongs to the single line. Below the fraction, everything comes from "
+                "the larger model.",
+            ),
+            Mistake(
+                "divided by the smaller model's RSS",
+                over_smaller_model,
+                r"The denominator estimates $\sigma^2$, so it takes the RSS *with* the factor.",
+            ),
+            Mistake(
+                "swapped the degrees of freedom",
+                with_p(lambda f, df, df_resid: laws.f_tail(f, df_resid, df)),
+                "$F$ is right. Its law takes the number of added columns first.",
+            ),
+            Mistake(
+                "took the lower tail",
+                with_p(lambda *law: 1 - laws.f_tail(*law)),
+                "$F$ is right. Large values speak for the factor, so the p-value is the upper "
+                "tail.",
+            ),
         ],
     ),
     Implement(
@@ -403,6 +481,22 @@ EXERCISES = [
                 lambda coef, k: with_entry(refitted(coef, k), 1, coef[0] - coef[k]),
                 "Level 0's coefficient is off. `coef[0]` is its mean; its difference from the old "
                 "reference, itself, is zero.",
+            ),
+            Mistake(
+                "returned the means of the levels",
+                lambda coef, k: with_entry(
+                    refitted(coef, k) + refitted(coef, k)[0], 0, refitted(coef, k)[0]
+                ),
+                "Those are the means of the levels. All but the first should be differences "
+                "from the new reference.",
+            ),
+            Mistake(
+                "put the old reference in the place of the new",
+                lambda coef, k: (
+                    refitted(coef, k)[np.r_[0, 2 : k + 1, 1, k + 1 : len(coef)]] if k else None
+                ),
+                "The values are right. Keep the levels in their order, so that level 0 follows "
+                "the intercept.",
             ),
         ],
     ),
@@ -439,6 +533,12 @@ EXERCISES = [
                 "The row's mean and the column's both hold the overall mean, so you removed it "
                 "twice.",
             ),
+            Mistake(
+                "subtracted the overall mean",
+                lambda means, c: interaction(means, c) + 4 * c * means.size * means.mean() ** 2,
+                "Check the last sign. The row's mean and the column's each remove the overall "
+                "mean, so it is added back once.",
+            ),
         ],
     ),
     Analyse(
@@ -466,6 +566,18 @@ EXERCISES = [
                 lambda d: tuple(ss / 2 for ss in supplier_ss(d)),
                 "Those are mean squares, the column `ms`. The sums are in `ss`.",
             ),
+            Mistake(
+                "gave the second sum twice",
+                lambda d: (supplier_ss(d)[1],) * 2,
+                "`anova(type=2)` always enters a term last. For the first value, use the "
+                "sequential table.",
+            ),
+            Mistake(
+                "read the first row of both tables",
+                lambda d: (supplier_ss(d)[0], crush(d, "storage").ess),
+                "Your second value is the storage's. In that table, the supplier is on the "
+                "second row.",
+            ),
         ],
     ),
     Analyse(
@@ -483,6 +595,11 @@ EXERCISES = [
                 "gave the overall F",
                 lambda d: crush(d).f,
                 "That tests all the terms at once. You need the row of one of them.",
+            ),
+            Mistake(
+                "gave the p-value",
+                lambda d: crush(d).anova().loc["supplier:storage", "p"],
+                "That is the right row, but its p-value. Give the $F$ statistic.",
             ),
         ],
     ),
@@ -522,6 +639,16 @@ EXERCISES = [
                 "fitted the humid cartons alone",
                 humid_cartons_only,
                 r"The centre is right, but $\hat\sigma$ should come from all the cartons.",
+            ),
+            Mistake(
+                "gave the interval of the interaction",
+                lambda d: tuple(
+                    crush(d, "C(supplier, ref='Birch') * storage")
+                    .confint()
+                    .loc["supplier[Cedar]:storage[humid]"]
+                ),
+                "That coefficient is how much the gap *changes* from dry to humid. You want the "
+                "gap itself.",
             ),
         ],
     ),
@@ -571,6 +698,11 @@ EXERCISES = [
                 separate_days,
                 "Those come from separate lines. Parallel ones have `+` in the formula, not `*`.",
             ),
+            Mistake(
+                "averaged the suppliers' mean sizes",
+                days_at_mean_of_means,
+                "You averaged the three suppliers' mean sizes. Use the mean over all the orders.",
+            ),
         ],
     ),
     Analyse(
@@ -609,6 +741,13 @@ EXERCISES = [
             "Multiplying the changes by $a$ multiplies your `interaction_ss` by $a^2$.",
         ],
         conditions=[
+            Condition(
+                "gave strengths that no carton has",
+                lambda means, d: (means > 0).all(),
+                "A strength is a load in kilograms, so it is positive. Adding the same amount to "
+                "every cell changes no sum of squares.",
+                lambda d: [(10, -10), (-10, 10), (0, 0)],
+            ),
             Condition(
                 "left an effect of supplier",
                 lambda means, d: np.ptp(means.mean(axis=1)) < 0.02,
