@@ -47,6 +47,11 @@ def weighted_fit(X, response, weights):
     return linlab.ols(roots[:, None] * X, roots * response, intercept=False).coef
 
 
+def working_response(X, y, b):
+    errors, variances = Binomial(y.astype(float), "1").errors_and_variances(X @ b)
+    return X @ b + errors / variances
+
+
 def newton_move(X, y, b, weigh=lambda variances: variances):
     errors, variances = Binomial(y.astype(float), "1").errors_and_variances(X @ b)
     return weighted_fit(X, errors / weigh(variances), weigh(variances))
@@ -88,6 +93,15 @@ def shares_of_all(y, scores, threshold):
     return matrix.tp / len(y), matrix.tn / len(y)
 
 
+def shares_of_predictions(y, scores, threshold):
+    matrix = linlab.confusion(y, scores, threshold)
+    return matrix.precision, matrix.tn / (matrix.tn + matrix.fn)
+
+
+def with_y_as_positions(y, scores, threshold):
+    return np.mean(scores[y] >= threshold), np.mean(scores[~y] < threshold)
+
+
 def auc(y, scores):
     return linlab.roc(y, scores).auc
 
@@ -109,6 +123,11 @@ def poisson(X, y, t):
     columns = {f"x{j}": X[:, j] for j in range(1, X.shape[1])}
     formula = f"y ~ {' + '.join(columns)} + offset(log_t)"
     return np.asarray(linlab.glm(formula, columns | {"y": y, "log_t": np.log(t)}, "poisson").coef)
+
+
+def poisson_of_rates(X, y, t):
+    """Every rate counts alike, as if each had been seen over one and the same long exposure."""
+    return poisson(X, np.round(1e8 * y / t), np.full(len(y), 1e8))
 
 
 def first_poisson_step(X, y, t):
@@ -145,9 +164,10 @@ def route_fall(d):
     return linlab.compare(lateness(d, "distance"), lateness(d)).chi2
 
 
-def costs(d, thresholds=(0.5, 0.2), table="recent", prices=(40, 160)):
+def costs(d, thresholds=(0.5, 0.2), table="recent", prices=(40, 160), reverse=False):
     orders = getattr(d, table)
     late, scores = orders["status"].to_numpy() == "late", np.asarray(lateness(d).predict(orders))
+    scores = 1 - scores if reverse else scores
     matrices = [linlab.confusion(late, scores, threshold) for threshold in thresholds]
     return tuple(int(np.dot(prices, [matrix.fp, matrix.fn])) for matrix in matrices)
 
@@ -170,6 +190,21 @@ def ratio_interval(d, power):
     """With the standard error multiplied by this power of the dispersion."""
     margin = 1.96 * quality(d).se["mill[new]"] * quality(d).dispersion ** power
     return tuple(np.exp(log_ratio(d) + np.array([-margin, margin])))
+
+
+def other_ratio(d, wrong):
+    """None if a mistaken ratio of rates could be taken for the right one, or for another slip."""
+    right = np.exp(log_ratio(d))
+    return unless_near(wrong, [right, 1 / right, np.exp(quality(d, "").coef["mill[new]"])], 0.002)
+
+
+def ratio_of_mean_rates(d):
+    means = (d.rolls["flaws"] / d.rolls["metres"]).groupby(d.rolls["mill"]).mean()
+    return means["new"] / means["current"]
+
+
+def ratio_with_free_length(d):
+    return np.exp(quality(d, " + np.log(metres)").coef["mill[new]"])
 
 
 def accuracy(pairs):
@@ -215,6 +250,12 @@ EXERCISES = [
                 "stopped at the odds",
                 lambda d: np.exp(quiz_sea_logit(d)),
                 "Those are the odds by sea. Turn them back into a probability.",
+            ),
+            Mistake(
+                "took the risk for the odds",
+                lambda d: expit(np.log(d.quiz["risk"] * d.quiz["ratio"])),
+                "The last step is right. But the risk by road is a probability: turn it into "
+                "odds first.",
             ),
         ],
     ),
@@ -273,6 +314,11 @@ EXERCISES = [
                 lambda X, y, b: loglik(X, y, b) / len(y),
                 "That is the mean over the rows. The log-likelihood is the sum.",
             ),
+            Mistake(
+                "left out the logarithm",
+                lambda X, y, b: np.exp(loglik(X, y, b)),
+                "That is the likelihood itself. Take its logarithm.",
+            ),
         ],
     ),
     Implement(
@@ -308,6 +354,24 @@ EXERCISES = [
                 lambda X, y, b: weighted_fit(X, y, expit(X @ b) * expit(-X @ b)),
                 "The weighted fit is of $z$, which is on the scale of the logit, and not of $y$.",
             ),
+            Mistake(
+                "mixed the two forms of the step",
+                lambda X, y, b: 2 * b + newton_move(X, y, b),
+                "The weighted fit of $z$ already gives the new coefficients. Do not add `b` to it.",
+            ),
+            Mistake(
+                "fitted z without weights",
+                lambda X, y, b: weighted_fit(X, working_response(X, y, b), np.ones(len(y))),
+                "Your $z$ is right, but its fit must give row $i$ the weight $w_i$.",
+            ),
+            Mistake(
+                "squared the weights",
+                lambda X, y, b: weighted_fit(
+                    X, working_response(X, y, b), (expit(X @ b) * expit(-X @ b)) ** 2
+                ),
+                "Least squares squares whatever multiplies a row. For the weight $w_i$, "
+                r"multiply by $\sqrt{w_i}$.",
+            ),
         ],
     ),
     Implement(
@@ -340,6 +404,18 @@ EXERCISES = [
                 lambda y, scores, threshold: rates(y, scores, threshold + 1e-9),
                 "A score exactly at the threshold predicts the event too.",
             ),
+            Mistake(
+                "divided by the numbers of predictions",
+                shares_of_predictions,
+                "Those are shares of your predictions. Divide by what really happened: the "
+                "events, then the non-events.",
+            ),
+            Mistake(
+                "used y as positions",
+                with_y_as_positions,
+                "`y` holds integers, so `scores[y]` picks positions 0 and 1 over and over. "
+                "Select with `y == 1` and `y == 0`.",
+            ),
         ],
     ),
     Implement(
@@ -352,7 +428,7 @@ EXERCISES = [
             "an event and a non-event have the same score": tied,
             "all the scores are equal": lambda rng: (outcomes(rng, 10), np.full(10, 0.3)),
         },
-        **RULES,
+        **RULES | {"barred": (*RULES["barred"], "scipy.stats.mannwhitneyu")},
         hints=[
             "Two loops will do: one over the events' scores, one over the non-events'.",
             "Count 1 for a pair in the right order and a half for a tie. How many pairs are there?",
@@ -391,6 +467,8 @@ EXERCISES = [
         hints=[
             r"In the first form of the step, replace $\pi_i$ by $\mu_i$, exposure included.",
             "The weights are the variances, and a Poisson variance is the mean.",
+            r"Write the step afresh, since `irls_step` is logistic. If you go through $z$, its "
+            r"$\eta$ is `X @ b`, without the offset.",
         ],
         mistakes=[
             Mistake(
@@ -408,6 +486,12 @@ EXERCISES = [
                 "returned the rate ratios",
                 lambda X, y, t: np.exp(poisson(X, y, t)),
                 "Those are the exponentials. Return the coefficients themselves.",
+            ),
+            Mistake(
+                "fitted the rates as if they were counts",
+                poisson_of_rates,
+                "Fitting `y / t` forgets that a long exposure tells you more. Keep the counts, "
+                "and put `t` in the mean.",
             ),
         ],
     ),
@@ -444,6 +528,11 @@ EXERCISES = [
                 lambda d: unless_near(odds_ratio(d, 500, "distance"), odds_ratio(d, 500), 0.011),
                 "Sea routes are longer too. To hold the route fixed, keep it in the model.",
             ),
+            Mistake(
+                "multiplied the odds ratio by 500",
+                lambda d: 500 * odds_ratio(d, 1),
+                "Each kilometre *multiplies* the odds again, so the 500 belongs in the exponent.",
+            ),
         ],
     ),
     Analyse(
@@ -472,6 +561,17 @@ EXERCISES = [
                 lambda d: (lateness(d, "route").null_deviance - lateness(d, "route").deviance, 2),
                 "That tests the route on its own. Keep the distance in both models.",
             ),
+            Mistake(
+                "counted one degree of freedom for the factor",
+                lambda d: (route_fall(d), 1),
+                "The statistic is right. The route is one term, but how many columns is it?",
+            ),
+            Mistake(
+                "gave the residual degrees of freedom",
+                lambda d: (route_fall(d), lateness(d).df_resid),
+                "The statistic is right. The test's degrees of freedom are the *difference* "
+                "between the two models'.",
+            ),
         ],
     ),
     Analyse(
@@ -498,6 +598,26 @@ EXERCISES = [
                 "used the ratio of the costs as the threshold",
                 lambda d: other_costs(d, thresholds=(0.5, 0.25)),
                 "40/160 is the threshold for the odds. The scores are probabilities.",
+            ),
+            Mistake(
+                "scored being on time",
+                lambda d: other_costs(d, reverse=True),
+                'Your scores are the chances of being on time. Make "late" the event.',
+            ),
+            Mistake(
+                "swapped the costs in the threshold",
+                lambda d: (
+                    other_costs(d, thresholds=(0.5, 0.8))
+                    if costs(d, (0.8,)) != costs(d, (0.25,))
+                    else None
+                ),
+                "Missing a late order is the dear mistake, so the threshold should be below one "
+                "half.",
+            ),
+            Mistake(
+                "gave the cost for each order",
+                lambda d: tuple(cost / len(d.recent) for cost in costs(d)),
+                "Those are costs for each order, as in the lesson. Give the totals.",
             ),
         ],
     ),
@@ -526,6 +646,22 @@ EXERCISES = [
                 ),
                 "Upside down: the current mill is the reference.",
             ),
+            Mistake(
+                "averaged the rates of the rolls",
+                lambda d: other_ratio(d, ratio_of_mean_rates(d)),
+                "A mean of rates counts a short roll as much as a long one. The Poisson fit "
+                "counts every metre alike.",
+            ),
+            Mistake(
+                "gave the length a free coefficient",
+                lambda d: (
+                    other_ratio(d, ratio_with_free_length(d))
+                    if abs(ratio_with_free_length(d) - ratio_of_mean_rates(d)) > 0.002
+                    else None
+                ),
+                "That estimates a coefficient for the length. A rate fixes it at 1: use "
+                "`offset(...)`.",
+            ),
         ],
     ),
     Analyse(
@@ -547,6 +683,16 @@ EXERCISES = [
                 "took the square root",
                 lambda d: np.sqrt(quality(d).dispersion),
                 "That is the factor for the standard errors. The dispersion is for variances.",
+            ),
+            Mistake(
+                "divided by n − 1",
+                lambda d: unless_near(
+                    quality(d).dispersion * quality(d).df_resid / (quality(d).n - 1),
+                    [quality(d).dispersion, quality(d).deviance / quality(d).df_resid],
+                    0.011,
+                ),
+                "The lesson's cloth had an intercept alone. This model has another coefficient "
+                "to take off.",
             ),
         ],
     ),
@@ -572,6 +718,14 @@ EXERCISES = [
                 "stayed on the logarithmic scale",
                 lambda d: tuple(np.log(ratio_interval(d, 0.5))),
                 "That is the interval for the coefficient. Turn it into one for the ratio.",
+            ),
+            Mistake(
+                "put the margin round the ratio",
+                lambda d: tuple(
+                    np.exp(log_ratio(d)) + np.log(ratio_interval(d, 0.5)) - log_ratio(d)
+                ),
+                "The standard error is the coefficient's. Add the margin to that, and take "
+                "exponentials last.",
             ),
         ],
     ),
