@@ -17,6 +17,7 @@ _EXACTLY = Tolerance(relative=1e-12)
 _SLIPS: list[tuple[_Change, str]] = [
     (np.negative, "The size is right, but the sign is not."),
     (lambda value: 100 * value, "It is 100 times too large. Is it a percentage?"),
+    (lambda value: value / 100, "It is 100 times too small. Is a percentage wanted?"),
     (lambda value: 1 / value, "It is the reciprocal of the answer. Is a ratio upside down?"),
     (
         lambda value: np.nan * value,
@@ -33,11 +34,19 @@ _TROUBLES = {
         "That is a method of pandas, and this is a NumPy array. `pd.Series(...)` or "
         "`pd.DataFrame(...)` converts one."
     ),
+    r"truth value of an array": (
+        "`if`, `max` and `min` compare single numbers. For each entry of an array, use "
+        "`np.where`, `np.maximum` or `np.minimum`."
+    ),
+    r"'(numpy\.)?float(64)?' object is not (iterable|subscriptable)": (
+        "A single number has gone where an array is expected. `np.array([v])` makes it one."
+    ),
     r"Cannot cast ufunc": (
         "`x -= ...` cannot put decimals into an array of integers. Write `x = x - ...`."
     ),
     r"could not be broadcast together": (
-        "Arithmetic works entry by entry, so the shapes must fit. A matrix product is `@`."
+        "Arithmetic works entry by entry, so the shapes must fit. `v[:, None]` makes a "
+        "vector a column, with one value for each row. A matrix product is `@`."
     ),
     r"matmul: Input operand|shapes .* not aligned": (
         "In `A @ B`, `A` needs as many columns as `B` has rows. Is a transpose missing?"

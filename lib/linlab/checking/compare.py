@@ -235,6 +235,12 @@ def as_array(answer: Any) -> np.ndarray:
     try:
         return np.array(numbers(answer), dtype=float)
     except (TypeError, ValueError):
+        items = _unlabelled(answer)
+        if isinstance(items, list) and {type(item) for item in items} == {float, list}:
+            raise WrongForm(
+                "An array of numbers is wanted, and this mixes single numbers with arrays. "
+                f"{code('np.append(number, array)')} joins them into one."
+            ) from None
         raise WrongForm(
             f"An array of numbers, with rows of equal length, is wanted. This is {describe(answer)}"
             + (" with something else in it." if isinstance(answer, list | dict) else ".")

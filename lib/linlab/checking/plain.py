@@ -53,7 +53,9 @@ def _convert(value: Any, depth: int, counter: Iterator[int]) -> Any:
             return array.tolist()
         return _convert(array.tolist(), depth, counter)
     if isinstance(value, Collection) and not isinstance(value, bytes):
-        return [_convert(item, depth + 1, counter) for item in value]
+        items = [_convert(item, depth + 1, counter) for item in value]
+        # A set's own order changes from one run of Python to the next, and a mark must not.
+        return sorted(items, key=repr) if isinstance(value, set | frozenset) else items
     if callable(value):
         raise NotPlain("a function, not its result")
     raise NotPlain(f"an object of type {type(value).__name__[:60]}")

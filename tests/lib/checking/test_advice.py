@@ -16,6 +16,7 @@ def analysed(expected, answer, **options):
         (6.5, -6.5, 0, "the sign is not"),
         (np.array([1.0, -2.0]), [-1, 2], 0, "the sign is not"),
         ((0.4123, 58), (41.23, 58), 0.5, "value 1. The rest is right. It is 100 times"),
+        (73.33, 0.7333, 0, "100 times too small"),
         (0.3, 3.333, 0, "upside down"),
         (0.3, float("nan"), 0, "not a number"),
         ((49.6986, 0.72232), (49.7, 0.72), 0.5, "value 2. The rest is right. Close"),
@@ -57,6 +58,38 @@ def test_a_slip_in_a_function_is_named_and_earns_nothing(function, said):
     exercise = Implement(
         "f", draw=lambda rng: (rng.uniform(2, 9, 4),), expected=lambda x: (x.min(), x.max())
     )
+    verdict = exercise.judge(Namespace({"f": function}), None, "seed")
+    assert verdict.credit == 0
+    assert said in verdict.message
+
+
+def test_a_part_that_is_right_on_one_input_only_is_not_called_right():
+    sizes = iter([2, 3, 4, 5, 6])
+    exercise = Implement(
+        "f", draw=lambda rng: (np.arange(next(sizes)),), expected=lambda x: (x.mean(), x.max())
+    )
+    verdict = exercise.judge(Namespace({"f": lambda x: (x.sum() / 2, 99)}), None, "seed")
+    assert verdict.credit == 0
+    assert "The rest is right" not in verdict.message
+
+
+def test_a_set_given_for_a_list_earns_the_same_in_every_run():
+    words = tuple("abcdefghijkl")
+    assert analysed(words, set(words)).credit == 1
+    assert analysed(words[::-1], set(words)).credit == 0
+
+
+@pytest.mark.parametrize(
+    ("function", "said"),
+    [
+        (lambda v: max(v, 0), "np.maximum"),
+        (lambda v: list(v[0]), "where an array is expected"),
+        (lambda v: (v[0], v[1:]), "np.append"),
+        (lambda v: v + 1e-4, "stop a loop too soon"),
+    ],
+)
+def test_slips_with_numbers_and_arrays_are_explained(function, said):
+    exercise = Implement("f", draw=lambda rng: (rng.uniform(1, 2, 3),), expected=lambda v: v)
     verdict = exercise.judge(Namespace({"f": function}), None, "seed")
     assert verdict.credit == 0
     assert said in verdict.message

@@ -78,7 +78,7 @@ class Implement(Exercise):
         smallest = min((trial for trial in failed if not trial.edge), key=_size)
         if mistake := self._mistake(trials[:ORDINARY_DRAWS]):
             return mistake.verdict(detail=self._example(smallest))
-        return self._unexplained(smallest)
+        return self._unexplained(smallest, trials[:ORDINARY_DRAWS])
 
     def known_mistakes(self, data: Data) -> dict[str, Any]:
         return {mistake.name: mistake.result for mistake in self.mistakes}
@@ -111,7 +111,7 @@ class Implement(Exercise):
             message += advice.on_trouble(failed.reply.data)
         return Verdict(Status.PARTLY_RIGHT, CREDIT_WITHOUT_EDGES, message, detail)
 
-    def _unexplained(self, trial: _Trial) -> Verdict:
+    def _unexplained(self, trial: _Trial, ordinary: list[_Trial]) -> Verdict:
         detail = self._example(trial)
         if trial.reply.kind != "value":
             return self._no_value(trial.reply, detail)
@@ -123,11 +123,26 @@ class Implement(Exercise):
         except WrongForm as wrong:
             return Verdict(Status.WRONG_FORM, message=str(wrong), detail=detail)
         slip = advice.on_slip(trial.reply.data, trial.expected, parts, self.tolerance)
+        # A wrong formula can meet the right one by chance, so one input cannot clear a part.
+        if not all(self._has_parts(other, parts) for other in ordinary):
+            parts = [False] * len(parts)
         said = f"{advice.on_parts(trial.expected, parts)} {slip}".strip()
         message = f"{said or 'It gives another result than it should.'} Try it on this input."
         if agrees(trial.reply.data, trial.expected, Tolerance(1e-3, 5e-5)):
-            message = "Close, but not exact. If you round the result, don't."
+            message = (
+                "Close, but not exact. If you round the result or stop a loop too soon, don't."
+            )
         return Verdict(Status.WRONG, message=message, detail=detail)
+
+    def _has_parts(self, trial: _Trial, wanted: list[bool]) -> bool:
+        """Whether the reply is right in each of the parts marked in `wanted`."""
+        if trial.reply.kind != "value":
+            return False
+        try:
+            parts = right_parts(trial.reply.data, trial.expected, self.tolerance)
+        except WrongForm:
+            return False
+        return all(right for right, asked in zip(parts, wanted, strict=False) if asked)
 
     def _example(self, trial: _Trial) -> str:
         """The failing call, as code to paste."""
