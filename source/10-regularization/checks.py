@@ -84,13 +84,13 @@ def cv(predictors, y, penalty, folds, standardize=True):
     ).mse
 
 
-def mean_of_fold_errors(predictors, y, penalty, folds):
+def fold_errors(predictors, y, penalty, folds):
     errors = []
-    for fold in set(folds):
+    for fold in np.unique(folds):
         out = folds == fold
         fit = linlab.ridge(predictors[~out], y[~out], penalty)
         errors.append(np.mean((y[out] - fit.predict(predictors[out])) ** 2))
-    return np.mean(errors)
+    return np.array(errors)
 
 
 def curve(rng, order=slice(None)):
@@ -106,6 +106,13 @@ def steep_curve(rng):
     return penalties, errors, (se / 10).round(2)
 
 
+def curve_touching_the_bar(rng):
+    penalties, errors, se = curve(rng)
+    errors[2], se[2] = np.floor(errors[2]), 1  # whole numbers add up exactly
+    errors[3:5] = errors[2] + [0.5, 1]
+    return penalties, errors, se
+
+
 def near_best(penalties, errors, se):
     return penalties[errors - errors.min() <= se[errors.argmin()]]
 
@@ -113,6 +120,13 @@ def near_best(penalties, errors, se):
 def shrunk(d, penalty):
     x = np.array([-1, 0, 1]) * np.sqrt(d.quiz["Sxx"] / 2)
     return ridge(x, d.quiz["slope"] * x, penalty, standardize=False)[1]
+
+
+def bare_factor(d):
+    """The shrinking factor, unless it happens to equal the part that is shrunk away."""
+    if d.quiz["Sxx"] == d.quiz["slope"] * d.quiz["ridge"]:
+        return None
+    return shrunk(d, d.quiz["ridge"]) / d.quiz["slope"]
 
 
 @lru_cache(maxsize=1)
@@ -177,6 +191,16 @@ EXERCISES = [
                 r"That is what ridge takes off. Test your factor: at $\lambda = 0$ it must be 1.",
             ),
             Mistake(
+                "gave the factor",
+                bare_factor,
+                "That is the shrinking factor. Apply it to the least-squares slope.",
+            ),
+            Mistake(
+                "subtracted the penalty",
+                lambda d: float(d.quiz["slope"] - d.quiz["ridge"]),
+                "It is the lasso that subtracts. Ridge multiplies the slope by a factor.",
+            ),
+            Mistake(
                 "left out Sxx",
                 lambda d: shrunk(d, d.quiz["ridge"] * d.quiz["Sxx"]),
                 r"The penalty competes with the evidence, so compare $\lambda$ with $S_{xx}$.",
@@ -194,6 +218,11 @@ EXERCISES = [
                 "subtracted the penalty from every slope",
                 lambda d: np.array(d.quiz["slopes"]) - d.quiz["lasso"],
                 "Slopes move *towards zero*, so a negative one goes up.",
+            ),
+            Mistake(
+                "lost the sign",
+                lambda d: np.abs(lasso_alone(d.quiz["slopes"], d.quiz["lasso"])),
+                "The sizes are right, but a negative slope must stay negative.",
             ),
             Mistake(
                 "pushed a slope through zero",
@@ -219,6 +248,11 @@ EXERCISES = [
                 "Those fits choose the penalty, but each of them left out some rows.",
             ),
             Mistake(
+                "refitted every penalty",
+                lambda d: (d.quiz["folds"] + 1) * d.quiz["penalties"],
+                "Only the winning penalty needs a fit on all the rows.",
+            ),
+            Mistake(
                 "fitted once for each penalty",
                 lambda d: d.quiz["penalties"] + 1,
                 "Every fold takes its turn at being held out, and each turn needs a new fit.",
@@ -242,6 +276,11 @@ EXERCISES = [
                 "divided by n − 1",
                 lambda train, new: scaled(new, train, ddof=1),
                 "Our standard deviations divide by $n$, as `np.std` does.",
+            ),
+            Mistake(
+                "divided by the variance",
+                lambda train, new: scaled(new, train) / train.std(axis=0),
+                "Divide by the standard deviation, which is the root of the variance.",
             ),
             Mistake(
                 "pooled all the columns",
@@ -314,6 +353,13 @@ EXERCISES = [
                 "You penalized the slopes in their own units. Standardize the columns first.",
             ),
             Mistake(
+                "left the slopes in standard deviations",
+                lambda x, y, penalty: np.r_[
+                    y.mean() - (b := ridge(scaled(x, x), y, penalty)[1:]) @ x.mean(axis=0), b
+                ],
+                "These slopes are for one standard deviation. Convert them before the intercept.",
+            ),
+            Mistake(
                 "kept the mean as the intercept",
                 lambda x, y, penalty: np.r_[y.mean(), ridge(x, y, penalty)[1:]],
                 r"The slopes are right. But $\bar y$ is the height at the means, not at zero.",
@@ -363,6 +409,8 @@ EXERCISES = [
         hints=[
             "Start from `np.zeros(p)`. Put a loop over the columns inside a loop over sweeps.",
             "If you set `b[j] = 0` first, then `y - Z @ b` is the partial residual.",
+            "If the slopes blow up or never settle, look for a missing `/ n`, or for a residual "
+            "from which column `j` has been subtracted too.",
             "To compare two sweeps, keep `b.copy()`: plain `old = b` changes whenever `b` does.",
         ],
         mistakes=[
@@ -370,6 +418,16 @@ EXERCISES = [
                 "stopped after one sweep",
                 one_sweep,
                 "That is the first sweep. Later slopes change what is best for earlier ones.",
+            ),
+            Mistake(
+                "halved the penalty",
+                lambda Z, y, penalty: lasso(Z, y, penalty / 2),
+                r"The 2 in $\mathrm{RSS}/(2n)$ cancels, so the threshold is $\lambda$ itself.",
+            ),
+            Mistake(
+                "divided the penalty by n",
+                lambda Z, y, penalty: lasso(Z, y, penalty / len(y)),
+                "Divide by $n$ first, to get the slope. It is the slope that is thresholded.",
             ),
             Mistake(
                 "thresholded the least-squares slopes",
@@ -410,13 +468,25 @@ EXERCISES = [
                 "That is the training error. Predict each row from a fit that never saw it.",
             ),
             Mistake(
+                "gave the sum",
+                lambda x, y, penalty, folds: len(y) * cv(x, y, penalty, folds),
+                "That is the sum of the squared errors. Return their mean.",
+            ),
+            Mistake(
+                "skipped the last fold",
+                lambda x, y, penalty, folds: (
+                    (fold_errors(x, y, penalty, folds) * np.bincount(folds))[:-1].sum() / len(y)
+                ),
+                "The last fold is never held out. `range(k)` stops before `k`.",
+            ),
+            Mistake(
                 "took the square root",
                 lambda *problem: np.sqrt(cv(*problem)),
                 "That is the RMSE. Return the mean *squared* error.",
             ),
             Mistake(
                 "gave small folds too much weight",
-                mean_of_fold_errors,
+                lambda *problem: fold_errors(*problem).mean(),
                 "You averaged the folds' errors. When their sizes differ, average over the rows.",
             ),
         ],
@@ -429,6 +499,7 @@ EXERCISES = [
         edges={
             "the penalties are not in rising order": lambda rng: curve(rng, [6, 4, 0, 2, 5, 3, 1]),
             "no other penalty is close enough": steep_curve,
+            "an error is exactly at the bar": curve_touching_the_bar,
         },
         hints=["Find the place of the least error with `argmin`. It sets one bar for all."],
         mistakes=[
@@ -462,6 +533,15 @@ EXERCISES = [
                 "The penalty is right, but that error is in squared units.",
             ),
             Mistake(
+                "gave the penalty's position",
+                lambda d: (
+                    (float(d.ridge_grid.index(tuned(d).best)), np.sqrt(tuned(d).mse))
+                    if d.ridge_grid.index(tuned(d).best) != tuned(d).best
+                    else None
+                ),
+                "`argmin` gives a position in `ridge_grid`. Give the penalty that stands there.",
+            ),
+            Mistake(
                 "gave the training error",
                 lambda d: (tuned(d).best, rmses(d, d.moulds)[1]),
                 "The penalty is right, but that error comes from the rows that were fitted.",
@@ -478,6 +558,11 @@ EXERCISES = [
                 "did not standardize",
                 kept_without_scaling,
                 "Without scaling, the lasso favours the columns that hold big numbers.",
+            ),
+            Mistake(
+                "listed the intercept",
+                lambda d: kept_by_lasso(d) | {"Intercept"},
+                "The intercept is always kept, and is no predictor. Leave it out.",
             ),
             Mistake(
                 "listed the dropped predictors",
@@ -526,6 +611,16 @@ EXERCISES = [
                 "did not standardize",
                 lambda x, y: first_knot(x, y, standardize=False),
                 "The penalty acts on standardized columns.",
+            ),
+            Mistake(
+                "ignored the negative slopes",
+                lambda x, y: (scaled(x, x).T @ y).max() / len(y),
+                "A strongly *negative* slope needs just as large a penalty.",
+            ),
+            Mistake(
+                "divided by 2n",
+                lambda x, y: first_knot(x, y) / 2,
+                r"Half of what is needed. The 2 in $\mathrm{RSS}/(2n)$ cancels in the derivative.",
             ),
             Mistake(
                 "did not divide by n",
