@@ -41,7 +41,7 @@ INDICATOR = Theorem(
         "mean_v": "vbar = sum(v_j)/n2",
     },
     goals=["b0 = ubar", "b1 = vbar - ubar"],
-    limit=3,
+    limit=2,
     latex={"b0": r"\hat{\beta}_0", "b1": r"\hat{\beta}_1"},
 )
 
@@ -66,7 +66,7 @@ RIDGE_BIAS = Theorem(
     assume="lambda > 0",
     invertible=["M", "Z'Z + lambda I"],
     goals="E(betahat) = beta - lambda inv(M) beta",
-    limit=3,
+    limit=2,
 )
 
 
@@ -296,8 +296,7 @@ def log_odds_ratio(d):
 
 def alarms(d, threshold=None):
     counts = linlab.confusion(lateness(d), threshold=threshold or d.alarm_level)
-    scores = lateness(d).fitted.round(10)  # equal orders must tie exactly
-    return int(counts.fp), int(counts.fn), linlab.roc(d.orders["late"], scores).auc
+    return int(counts.fp), int(counts.fn), linlab.roc(lateness(d)).auc
 
 
 @lru_cache(maxsize=2)
