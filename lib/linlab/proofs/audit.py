@@ -21,21 +21,27 @@ def audit(theory: Theory) -> list[str]:
             faults.append(f"The goal `{goal.text}` is false. {example}")
         elif not needs:
             faults.append(f"The goal `{goal.text}` does not follow from the facts.")
-    lines = [_single_line(space, number) for number in range(len(statement.goals))]
-    if all(lines):
-        shortcut = "; ".join(f"`{line}`" for line in lines)
-        faults.append(
-            f"Each goal falls in a single line: {shortcut}. Lower the limit or add a law."
-        )
+    numbers = range(len(statement.goals))
+    for order in (numbers, numbers[::-1]):
+        pairs = zip(order, (None, *order), strict=False)
+        lines = [_single_line(space, number, above) for number, above in pairs]
+        if all(lines):
+            shortcut = "; ".join(f"`{line}`" for line in lines)
+            faults.append(
+                f"Each goal falls in a single line: {shortcut}. Lower the limit or add a law."
+            )
+            break
     return faults
 
 
-def _single_line(space: Workspace, number: int) -> str | None:
+def _single_line(space: Workspace, number: int, above: int | None) -> str | None:
+    """The goal with citations that prove it, given another goal as the free line above."""
     statement = space.statement
     goal = statement.goals[number]
+    free = () if above is None else (statement.goals[above].equation,)
     for size in range(statement.limit + 1):
         for cited in combinations(statement.citable, size):
-            if space.follows(goal.equation, cited):
+            if space.follows(goal.equation, cited, free):
                 return f"{goal.text} by {', '.join(cited)}" if cited else goal.text
     return None
 
