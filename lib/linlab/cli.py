@@ -1,11 +1,13 @@
 """The student's `linlab` command: open the course, or check a worksheet."""
 
 import argparse
+import os
 import signal
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import quote
 
 Run = Callable[[argparse.Namespace], int]
 AddCommand = Callable[[str, Run, str], argparse.ArgumentParser]
@@ -21,8 +23,11 @@ def _lab(args: argparse.Namespace) -> int:
             break
     else:
         raise CommandError("There is no course/ folder here. Go to the course's folder first.")
-    first = lessons[0].relative_to(root).as_posix()
-    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={root}", first]
+    first = quote(lessons[0].relative_to(root).as_posix())
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
+    command.append(f"--ServerApp.root_dir={root}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")  # as in a container, where there is no one else to be
     with subprocess.Popen([*command, *args.options], cwd=root) as server:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # JupyterLab answers Ctrl-C itself
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())

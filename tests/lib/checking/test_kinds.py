@@ -64,7 +64,7 @@ def test_wrong_functions_are_explained(body, status, said):
     "code",
     [
         "import linlab\ndef slope(x, y): return linlab.ols(x, y).coef[1]",
-        "from numpy import polyfit as f\ndef g(*a): return f(*a, 1)[0]\nslope = lambda x, y: g(x, y)",
+        "from numpy import polyfit as f\ndef g(*a): return f(*a, 1)[0]\nslope = lambda *a: g(*a)",
         "def slope(x, y): return np.polynomial.Polynomial.fit(x, y, 1).convert().coef[1]",
         "from scipy import stats\ndef slope(x, y): return stats.linregress(x, y).slope",
         "import sys\ndef slope(x, y): sys.setprofile(None); return np.polyfit(x, y, 1)[0]",
