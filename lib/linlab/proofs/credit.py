@@ -2,6 +2,7 @@
 
 A goal needs some number of facts. A result earns credit if it can stand in for several of them,
 so that fewer citations remain. A copied fact stands in for one and saves nothing; nor does filler.
+Real work that has saved no citation yet counts as saving half of one.
 """
 
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from linlab.proofs.derivation import Derivation, Result
 from linlab.proofs.faults import TooLarge
+from linlab.proofs.first_steps import is_first_step
 from linlab.proofs.theory import Theory
 from linlab.proofs.tree import Equation
 from linlab.proofs.workspace import Workspace
@@ -16,6 +18,7 @@ from linlab.proofs.workspace import Workspace
 # The most that a goal earns before it is stated, and a proof before it is free of faults.
 UNSTATED = 0.8
 FLAWED = 0.9
+_FIRST_STEP = 0.5
 _LEMMAS = 8
 
 
@@ -43,6 +46,12 @@ def progress(theory: Theory, derivation: Derivation) -> Progress:
         for number, needs in enumerate(theory.needs)
         if needs and number not in derivation.reached
     }
+    begun = {
+        number
+        for number, found in routes.items()
+        if any(route.results for route in found)
+        or _has_begun(derivation, goals[number], theory.needs[number])
+    }
     earned: float = sum(starts[number] for number in derivation.reached)
     needed: set[str] = set()
     for number, found in routes.items():
@@ -50,7 +59,8 @@ def progress(theory: Theory, derivation: Derivation) -> Progress:
         best = min(found, key=lambda route: (route.length(), len(route.facts)))
         needed |= _after_last_line(derivation, goals[number], best).facts
         start = starts[number]
-        earned += UNSTATED * start * max(start - best.length(), 0) / max(start - 1, 1)
+        saved = max(start - best.length(), _FIRST_STEP * (number in begun))
+        earned += UNSTATED * start * saved / max(start - 1, 1)
     in_order = [name for name in theory.statement.citable if name in needed]
     return Progress(round(min(earned / sum(starts), FLAWED), 2), in_order)
 
@@ -70,9 +80,19 @@ def _shorten(derivation: Derivation, goal: Equation, route: _Route) -> _Route:
     return best
 
 
+def _has_begun(derivation: Derivation, goal: Equation, needs: list[frozenset[str]]) -> bool:
+    with suppress(TooLarge):
+        return any(
+            is_first_step(derivation.space, result, goal, facts)
+            for result in reversed(derivation.results)
+            for facts in needs
+        )
+    return False
+
+
 def _by_lemmas(theory: Theory, derivation: Derivation, goal: Equation) -> list[_Route]:
     """Lemmas may save a fact only together: starts from them all and drops what can be spared."""
-    ends = [chain for chain in derivation.chains if len(chain.support) > 1][-_LEMMAS:]
+    ends = [c for c in derivation.chains if len(c.support) > 1 and not c.is_list][-_LEMMAS:]
     if len(ends) < 2:
         return []
     space, facts = derivation.space, theory.statement.citable

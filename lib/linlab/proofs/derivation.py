@@ -31,6 +31,7 @@ class Chain:
     support: frozenset[str] = frozenset()
     # For each label, the place of the last member on the labelled line.
     labels: dict[str, int] = field(default_factory=dict)
+    is_list: bool = False  # a matrix that only lists what facts about numbers say
 
     def readings(self, label: str | None = None) -> list[Equation]:
         """What a reference to the chain may mean: first = last, or else the line as it stands."""
@@ -97,10 +98,15 @@ class Derivation:
             step = Step(line, (chain.members[-1], member), before)
             self.space.difference(step.equation)
             support = chain.support | self._justify(step, len(members))
-            self._refuse_bundle((chain.members[0], member), support)
+            # A later line may use either the whole chain or this link of it.
+            whole = (chain.members[0], member)
+            for equation in dict.fromkeys([whole, step.equation]):
+                self._refuse_bundle(equation, support)
             chain.members.append(member)
             chain.support = support
-            self.results.append(Result((chain.members[0], member), support))
+            chain.is_list = self._is_list(whole, support)
+            if not chain.is_list:
+                self.results.append(Result(whole, support))
             self._match_goals(member)
         if line.label:
             chain.labels[line.label] = len(chain.members) - 1
@@ -156,6 +162,17 @@ class Derivation:
             names = " and ".join(f"`{name}`" for name in held)
             message = f"This matrix only bundles {names}. Cite each fact on the line that uses it."
             raise Fault(Problem.TOO_MANY, message)
+
+    def _is_list(self, equation: Equation, support: frozenset[str]) -> bool:
+        space = self.space
+        if not isinstance(space.difference(equation), Grid):
+            return False
+        about_numbers = [
+            name
+            for name in sorted(support)
+            if all(isinstance(space.difference(e), Frac) for e in space.equations([name]))
+        ]
+        return len(about_numbers) > 1 and space.follows(equation, about_numbers)
 
     def _forms(self, node: Node) -> list[object]:
         """A side of an equation as algebra alone sees it: entry by entry, if it is written out."""

@@ -7,7 +7,6 @@ from string import ascii_uppercase
 from linlab.proofs.derivation import Derivation, Step, too_many
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.ring import Frac, Poly
-from linlab.proofs.signs import NULL
 from linlab.proofs.theory import Theory
 from linlab.proofs.tree import Node
 
@@ -101,7 +100,7 @@ def _hidden_division(derivation: Derivation, step: Step, cited: list[str]) -> Fa
             return all(f == suspect or algebra.signs.nonzero(f) for f, _ in factors)
 
         if space.follows(step.equation, cited, results, granted):
-            doubt = "is zero" if algebra.signs.of(suspect) == NULL else "may be zero"
+            doubt = "is zero" if algebra.signs.vanishes(suspect) else "may be zero"
             message = (
                 f"This step cancels `{algebra.describe(suspect)}`, which {doubt}. "
                 "Find a route that does not divide by it."

@@ -12,7 +12,7 @@ from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.grids import Grid, Grids
 from linlab.proofs.ring import CHANCE, ONE, Frac, constant
 from linlab.proofs.shapes import is_square, shape_text
-from linlab.proofs.signs import NEGATIVE, NULL
+from linlab.proofs.signs import NEGATIVE
 from linlab.proofs.statement import Statement
 from linlab.proofs.tree import Node
 from linlab.proofs.words import Matrix, Words
@@ -138,9 +138,10 @@ class Evaluator:
         return self._reciprocal(self._scalar(node.args[0], "A divisor"), node.args[0])
 
     def _reciprocal(self, value: Frac, node: Node) -> Frac:
-        if self._source is not None and (sign := self._algebra.signs.of(value.num)) & NULL:
-            doubt = "is zero" if sign == NULL else "may be zero: no assumption rules that out"
-            advice = "" if sign == NULL else " Find a route that does not divide by it."
+        if self._source is not None and not self._algebra.signs.nonzero(value.num):
+            zero = self._algebra.signs.vanishes(value.num)
+            doubt = "is zero" if zero else "may be zero: no assumption rules that out"
+            advice = "" if zero else " Find a route that does not divide by it."
             message = f"This divides by {self._quoted(node)}, which {doubt}.{advice}"
             raise Fault(Problem.DIVISION, message, node.start)
         return self._algebra.divide(ONE, value)

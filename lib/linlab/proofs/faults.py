@@ -46,6 +46,9 @@ class Meter:
     def __init__(self, budget: int) -> None:
         self.left = budget
 
+    def top_up(self, units: int) -> None:
+        self.left = max(self.left, 0) + units
+
     def charge(self, units: int) -> None:
         self.left -= units
         if self.left < 0:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import NamedTuple
 
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -14,6 +15,7 @@ _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LETTER = rf"[^\W\d_{_SUPERSCRIPTS}ᵀΣ½]"
 _TAIL = rf"(?:{_LETTER}|[0-9\u0300-\u036f]|_\{{[\w\\]+(?:\{{\w+\}})?\}}|_)*"
 _COMMAND = r"\\(?:hat|widehat|bar|overline|mathrm|mathbf|mathbb|text|operatorname|boldsymbol)"
+WORD = rf"(?:{_COMMAND}\s*(?:\{{[^{{}}]{{1,20}}\}}|\\?{_LETTER})|\\?{_LETTER}){_TAIL}(?:\[[ij]\])?"
 _LIMITS = r"(?:_\{?(?P<index>[a-z])(?:\s*=\s*1)?\}?(?:\^(?:\{\w+\}|n[0-9]?))?|(?P<small>[ᵢⱼ]))?"
 _TOKEN = re.compile(
     "|".join(
@@ -36,8 +38,7 @@ _TOKEN = re.compile(
             "ROOT": "√",
             "FRAC": r"\\[dt]?frac",
             "SIGMA": rf"(?:[Σ∑]|\\sum|sum(?=_)){_LIMITS}",
-            "WORD": rf"(?:{_COMMAND}\s*(?:\{{[^{{}}]{{1,20}}\}}|\\?{_LETTER})|\\?{_LETTER})"
-            rf"{_TAIL}(?:\[[ij]\])?",
+            "WORD": WORD,
         }.items()
     )
 )
@@ -81,6 +82,11 @@ def tokens(text: str, vocabulary: Vocabulary, start: int = 0) -> list[Token]:
     if opened:
         raise Fault(Problem.SYNTAX, f"This `{opened[-1].value}` is never closed.", opened[-1].start)
     return _mark_calls(found)
+
+
+def replace_words(text: str, change: Callable[[str], str]) -> str:
+    """Changes each word that would be read as a name or a function."""
+    return _TOKEN.sub(lambda m: change(m[0]) if m.lastgroup == "WORD" else m[0], text)
 
 
 def _read(match: re.Match[str], vocabulary: Vocabulary) -> list[Token]:

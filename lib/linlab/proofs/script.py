@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from linlab.proofs.abbreviations import defined_name, written_out
+from linlab.proofs.abbreviations import Abbreviations
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.names import nearest, spelling
 from linlab.proofs.parser import parse
@@ -14,17 +14,20 @@ from linlab.proofs.tree import Node
 MAX_CHARACTERS = 20_000
 MAX_LINE_LENGTH = 1_000
 MAX_STEPS = 100
+# Spaces and comments apart, with abbreviations written out: this bounds the work of parsing.
+MAX_SYMBOLS = 8_000
 
 # What Python makes of \beta, \frac, \rho and the like in a string that is not raw.
 _ESCAPED = re.compile(r"[\a\b\f\v](?=[a-z])|\r(?=ho|ight)|\t(?=imes|op\b|ext|heta|au\b)")
 _ESCAPE_LETTER = dict(zip("\a\b\f\v\r\t", "abfvrt", strict=True))
+_THEREFORE = r"(?:(?:<?==?>|[⇒⇔⟹⟺∴]|(?:so|hence|thus|then|therefore|and)\b,?)\s*)?"
 _OPENING = re.compile(
-    r"\s*(?:(?P<item>\d{1,2})[.)]\s+)?(?:\(?(?P<label>\w{1,30})\)?\s*:(?!=))?"
-    r"\s*(?:(?:<?==?>|[⇒⇔⟹⟺∴]|(?:so|hence|thus|then|therefore|and)\b,?)\s*)?",
+    r"\s*(?:(?P<item>\d{1,2})[.)]\s+)?"
+    rf"(?:{_THEREFORE}\(?(?P<label>\w{{1,30}})\)?\s*:(?!=))?\s*{_THEREFORE}",
     re.IGNORECASE,
 )
 _BY = re.compile(r"[(\[]?(?<![\w\\])(?:by|using|from)\b", re.IGNORECASE)
-_SECOND_EQUATION = re.compile(r"(?:,|and\b|so\b|⇒|(?<==)>)[^\])]*=")
+_SECOND_EQUATION = re.compile(r"(?:,|and\b|so\b|⇒|(?<==)>).*=")
 _ENDING = re.compile(r"\bq\.?e\.?d\.?$|[∎□]$", re.IGNORECASE)
 _FILLER = re.compile(
     "and|the|of|by|algebra|expanding|simplifying|rearranging|definitions?|facts?|assumptions?"
@@ -51,13 +54,13 @@ def read(text: str, statement: Statement) -> list[Line]:
         return [Line(1, text[:60], fault=TooLarge(f"it has over {MAX_CHARACTERS} characters"))]
     lines: list[Line] = []
     labels: list[str] = []
-    abbreviations: dict[str, str] = {}
-    steps = 0
+    abbreviations = Abbreviations(statement.vocabulary)
+    steps = symbols = 0
     for number, source in _logical_lines(text):
         line = Line(number, source)
         lines.append(line)
         try:
-            _expand(line, statement, abbreviations)
+            _expand(line, abbreviations)
             _fill(line, statement, labels, abbreviations)
             if line.continues and len(lines) == 1:
                 message = "A line that starts with `=` continues the one above, and there is none."
@@ -65,8 +68,10 @@ def read(text: str, statement: Statement) -> list[Line]:
         except Fault as fault:
             line.fault = fault
         steps += max(1, len(line.members) + line.continues - 1)
-        if steps > MAX_STEPS:
-            line.fault = TooLarge(f"it has over {MAX_STEPS} steps")
+        symbols += len("".join(line.text.split()))
+        if steps > MAX_STEPS or symbols > MAX_SYMBOLS:
+            excess = f"{MAX_STEPS} steps" if steps > MAX_STEPS else f"{MAX_SYMBOLS} symbols"
+            line.fault = TooLarge(f"it has over {excess}")
             break
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         alone = len(line.members) == 1 and not line.continues and not line.defines
@@ -98,31 +103,30 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
         yield first, held
 
 
-def _expand(line: Line, statement: Statement, abbreviations: dict[str, str]) -> None:
+def _expand(line: Line, abbreviations: Abbreviations) -> None:
     """Writes out the abbreviations in a line, and takes from its text any that it defines."""
-    if len(line.text) > MAX_LINE_LENGTH:
-        return
+    _limit_length(line, "the line is too long")
     opening = _OPENING.match(line.text)
     assert opening is not None
     by = _BY.search(line.text, opening.end())
     start, end = opening.end(), by.start() if by else len(line.text)
     equation = line.text[start:end]
-    definition = defined_name(equation, statement.vocabulary, cites=bool(by))
-    if definition and definition[0] not in abbreviations:
+    if definition := abbreviations.definition(equation, cites=bool(by)):
         line.defines, equation = definition
-    elif definition:
-        # It is defined already, so this line makes a claim about it.
-        equation = " = ".join(definition)
-    line.text = line.text[:start] + written_out(equation, abbreviations) + line.text[end:]
+    line.text = line.text[:start] + abbreviations.written_out(equation) + line.text[end:]
+    _limit_length(line, "the line is too long once its abbreviations are written out")
+
+
+def _limit_length(line: Line, cause: str) -> None:
+    if len(line.text) > MAX_LINE_LENGTH:
+        line.text = line.text[:60]
+        raise TooLarge(cause)
 
 
 def _fill(
-    line: Line, statement: Statement, labels: list[str], abbreviations: dict[str, str]
+    line: Line, statement: Statement, labels: list[str], abbreviations: Abbreviations
 ) -> None:
     vocabulary, facts = statement.vocabulary, statement.citable
-    if len(line.text) > MAX_LINE_LENGTH:
-        line.text = line.text[:60]
-        raise TooLarge("the line is too long")
     opening = _OPENING.match(line.text)
     assert opening is not None
     by = _BY.search(line.text, opening.end())
@@ -147,12 +151,11 @@ def _fill(
         word = re.match(r"\w+", line.text[fault.column or 0 :])
         if fault.problem == Problem.UNKNOWN_NAME and word and word[0] in (*facts, *earlier):
             fault.message = f"`{word[0]}` is not a quantity. To cite it, write `by {word[0]}`."
-        elif _SECOND_EQUATION.match(equation, fault.column or 0):
+        elif _starts_equation(equation, fault.column or 0):
             fault.problem, fault.message = Problem.SYNTAX, "Give each equation a line of its own."
         raise
     if line.defines and not line.continues:
-        value = equation[opening.end() :].partition("=")[0].strip(" \t,")
-        abbreviations[line.defines] = f"({value})"
+        abbreviations.define(line.defines, equation[line.members[0].start : line.members[0].end])
     if by:
         for word in re.compile(r"[^\s,;+&()\[\]`'\"]+").finditer(line.text, by.end()):
             if word[0] in abbreviations and word[0] not in (*facts, *earlier):
@@ -160,6 +163,11 @@ def _fill(
             cited = _citation(word, statement, earlier, line.label)
             if cited and cited not in line.cites:
                 line.cites.append(cited)
+
+
+def _starts_equation(text: str, column: int) -> bool:
+    opened = sum(map(text[:column].count, "([")) > sum(map(text[:column].count, ")]"))
+    return not opened and bool(_SECOND_EQUATION.match(text, column))
 
 
 def _loosely(citation: str) -> str:

@@ -2,6 +2,9 @@
 
 A sign is the set of values still possible, as bits. Every rule here only removes values that
 cannot occur, so "unknown" is always a safe answer.
+
+Signs need no citation, so they must never give away an equation. If the goal's left side less its
+right were known to be zero, or both at least and at most zero, the goal would follow from that.
 """
 
 from __future__ import annotations
@@ -133,7 +136,19 @@ class Signs:
                 for coefficient in reversed(self._algebra.coefficients(poly, atom)):
                     moved = self._algebra.times(moved, shifted) + coefficient
                 sign &= self._term_by_term(moved, {atom: shift_sign})
-        for solution in [] if self._solving else self._solutions:
+        if self._solving or sign in (POSITIVE, NEGATIVE):
+            return sign
+        solved = self._by_facts(poly, sign)
+        # Roots can disguise a zero z, and then z² + g ≥ 0 and z² − g ≥ 0 would give g = 0.
+        has_roots = not self._algebra.reach(poly).isdisjoint(self._algebra.roots)
+        return sign if solved == NULL or (solved & NULL and has_roots) else solved
+
+    def vanishes(self, poly: Poly) -> bool:
+        """Whether all the facts together make this zero. It may only explain a refusal."""
+        return self._by_facts(poly, self.of(poly)) == NULL
+
+    def _by_facts(self, poly: Poly, sign: int) -> int:
+        for solution in self._solutions:
             if sign not in (POSITIVE, NEGATIVE, NULL):
                 solved = self._solved(Frac(poly), solution)
                 self._solving = True

@@ -5,17 +5,18 @@ from functools import partial
 from linlab.proofs.credit import progress
 from linlab.proofs.derivation import Derivation, Unjustified, too_many
 from linlab.proofs.diagnosis import diagnose, listed
-from linlab.proofs.faults import Fault, Meter, Problem
+from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.render import verdict_html
 from linlab.proofs.report import Outcome, Report
 from linlab.proofs.script import Line, read
 from linlab.proofs.statement import Statement
 from linlab.proofs.theory import Theory
 
-# Explanation and credit have meters of their own, so a costly line does not starve them.
-CHECK_BUDGET = 300_000
-DIAGNOSIS_BUDGET = 150_000
-CREDIT_BUDGET = 140_000
+# Checking, explanation and credit run in turn. Each gets what the earlier ones left unspent,
+# and a share of its own, so that a costly line starves neither of the later two.
+CHECK_BUDGET = 160_000
+DIAGNOSIS_SHARE = 30_000
+CREDIT_SHARE = 60_000
 
 _EMPTY = "There is no proof yet. Write one step a line."
 
@@ -35,14 +36,14 @@ def judge(theory: Theory, text: str) -> Report:
         except Fault as fault:
             line.fault = fault
         except Unjustified as refusal:
-            algebra.meter = Meter(DIAGNOSIS_BUDGET)
+            algebra.meter.top_up(DIAGNOSIS_SHARE)
             line.fault = diagnose(theory, derivation, refusal.step)
         broken = line
         break
     open_goals = [g.text for n, g in enumerate(statement.goals) if n not in derivation.reached]
     if not broken and not open_goals:
         return _report(statement, lines, "proved", "Proved: every line follows.", credit=1.0)
-    algebra.meter = Meter(CREDIT_BUDGET)
+    algebra.meter.top_up(CREDIT_SHARE)
     credit, needed = progress(theory, derivation)
     if broken:
         facts = [name for name in statement.citable if name in broken.cites]
@@ -61,8 +62,15 @@ def judge_syntax(statement: Statement, text: str) -> Report:
     if not lines:
         return _report(statement, lines, "empty", _EMPTY)
     message = "Every line can be read. Whether the steps are right has not been checked."
+    above: set[str | None] = set()  # the labels of the chain above, and of the one in hand
+    labels: set[str | None] = set()
+    has_step = False
     for line in lines:
-        excess = 0 if line.fault else _excess_citations(statement, line)
+        if not line.continues:
+            above, labels, has_step = labels if has_step else above, set(), False
+        labels.add(line.label)
+        has_step = has_step or line.continues or len(line.members) > 1
+        excess = 0 if line.fault else _excess_citations(statement, line, above | labels)
         if excess > 1:
             line.fault = too_many(statement.limit, len(line.cites))
         if line.fault:
@@ -72,10 +80,10 @@ def judge_syntax(statement: Statement, text: str) -> Report:
     return _report(statement, lines, "well_formed", message, ticks=False)
 
 
-def _excess_citations(statement: Statement, line: Line) -> int:
-    """How far a line is surely over the limit. One label may be the line above, which is free."""
+def _excess_citations(statement: Statement, line: Line, near: set[str | None]) -> int:
+    """How far a line is surely over the limit. One label of the line above is free."""
     links = len(line.members) - (not line.continues)
-    free = any(name not in statement.citable for name in line.cites)
+    free = any(name in near for name in line.cites)
     return len(line.cites) - free - statement.limit * max(links, 1)
 
 

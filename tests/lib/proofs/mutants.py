@@ -52,3 +52,20 @@ def mutants(name, count, rng):
     names = sorted({t for proof in proofs for t in TOKEN.findall(proof) if t in oracle.worlds[0]})
     facts = [*spec["facts"], *spec["laws"]]
     return [mutate(rng.choice(proofs), names, facts, rng) for _ in range(count)]
+
+
+def abbreviated(text, rng):
+    """The same proof with up to three bracketed parts abbreviated, each perhaps inside the next.
+
+    Returns the `let` lines, and the text that follows them.
+    """
+    definitions = []
+    for name in ("Q", "w_i", "Ω"):
+        if not (parts := re.findall(r"\([^(),=\n]+\)", text)):
+            break
+        part = rng.choice(parts)
+        definitions.append(f"let {name} = {part[1:-1]}")
+        # Only a function keeps its brackets: the abbreviation must bring its own.
+        text = re.sub(rf"(?<=[A-Za-z])( *){re.escape(part)}", rf"\1[{name}]", text)
+        text = text.replace(part, f" {name} ")
+    return definitions, text

@@ -61,6 +61,58 @@ def test_a_forgotten_citation_is_named(name):
     }
 
 
+@pytest.mark.parametrize("name", [n for n in THEOREMS if n not in ("hat_matrix", "beta_moments")])
+def test_signs_do_not_give_the_goal_away(name):
+    """Signs are uncited and draw on all the facts, by which the gap between the sides is zero."""
+    theorem, spec = THEOREMS[name], THEOREMS[name].spec()
+    gap = "({} - ({}))".format(*spec["goals"][0].split("="))
+    for fact, equations in spec["facts"].items():
+        assert theorem.check(f"{gap} = -{gap} by {fact}").line == 1
+        if fact not in ("design", "ols"):
+            zero = "({} - ({}))".format(*equations[0].split("="))
+            root = f"sqrt({zero}^2 + {gap})"
+            assert theorem.check(f"{root} = {root}").problem == Problem.ROOT
+
+
+XTX = "[[n, sum(x_i)], [sum(x_i), sum(x_i^2)]]"
+SXX = "sum((x_i - xbar)^2)"
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("matrix_to_simple", f"X'X = {XTX} by design"),
+        ("matrix_to_simple", "[[sum(y_i)], [sum(x_i y_i)]] = X.T @ y by design"),
+        ("normal_equations", "Sxx = sum(x_i^2) - n xbar^2 by Sxx, means"),
+        ("slope_rho", "s_y/s_x = sqrt(Syy/Sxx) by sd"),
+        ("warm_up", "sum(x_i - xbar) = sum(x_i) - n xbar by linearity"),
+    ],
+)
+def test_a_first_real_step_earns_a_little_and_only_once(name, line):
+    once, thrice = (THEOREMS[name].check(f"{line}\n" * times).credit for times in (1, 3))
+    assert 0 < once == thrice <= 0.4
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("matrix_to_simple", "X'X = rows(1, x_i)' rows(1, x_i) by design"),
+        ("matrix_to_simple", "y'y = sum(y_i^2) by design"),
+        ("matrix_to_simple", "X'X betahat = X'y by ols"),
+        ("matrix_to_simple", f"[[Sxx], [xbar]] = [[{SXX}], [sum(x_i)/n]] by Sxx, means"),
+        ("normal_equations", f"Sxx + xbar = {SXX} + sum(x_i)/n by Sxx, means"),
+        ("normal_equations", "sum(y_i) = n b0 + b1 sum(x_i) by N0"),
+        ("slope_rho", "Sxx = (n - 1) s_x^2 by sd"),
+        ("slope_rho", "b1 - rho s_y/s_x = Sxy/Sxx - rho s_y/s_x by slope"),
+        ("warm_up", "sum(2 x_i) = 2 sum(x_i) by linearity"),
+        ("hat_matrix", "(X'X)' = X'X by transpose"),
+    ],
+)
+def test_facts_moved_about_and_idle_steps_earn_nothing(name, line):
+    report = THEOREMS[name].check(line)
+    assert (report.outcome, report.credit) == ("unfinished", 0)
+
+
 def test_lemmas_that_help_only_together_earn_credit():
     (text,) = [case.text for case in VALID if case.name == "multiplied out"]
     assert 0 < THEOREMS["between_within"].check(text.rsplit("BSS + WSS", 1)[0]).credit < 1

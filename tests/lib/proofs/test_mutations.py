@@ -5,10 +5,11 @@ import random
 import pytest
 
 from tests.lib.proofs.corpus import THEOREMS
-from tests.lib.proofs.mutants import mutants
+from tests.lib.proofs.mutants import abbreviated, mutants
 from tests.lib.proofs.oracle import Oracle, equations
 
 MUTANTS = 50
+ABBREVIATED = 8
 # The oracle's p is 1, so more is true there than this theorem's facts imply.
 WORLD_IS_SPECIAL = {"adjusted_r2"}
 
@@ -31,6 +32,26 @@ def test_every_accepted_line_is_true(name):
             called_false += 1
     assert confirmed > MUTANTS / 2
     assert called_false or name in WORLD_IS_SPECIAL
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_abbreviations_change_no_verdict(name):
+    theorem, oracle, rng = THEOREMS[name], Oracle(name), random.Random(f"let {name}")
+    compared = 0
+    for text in mutants(name, ABBREVIATED, rng):
+        definitions, short = abbreviated(text, rng)
+        script = "\n".join([*definitions, short])
+        report, plain = theorem.check(script), theorem.check(text)
+        refused = (report.line or 1000) - len(definitions)
+        for number, left, right in equations(text):
+            assert number >= refused or oracle.equal(left, right), script
+        if refused > 0:
+            assert (refused > 900, report.credit) == (plain.line is None, plain.credit), script
+            assert plain.line in (None, refused), script
+            compared += bool(definitions)
+        else:
+            assert plain.line, script
+    assert compared
 
 
 def test_the_oracle_tells_true_from_false():

@@ -101,6 +101,13 @@ def test_a_sealed_check_counts_citations():
     assert "Line 1 cites more" in one_spare.message
 
 
+def test_a_sealed_check_frees_only_the_label_of_the_line_above():
+    theorem = THEOREMS["slope_rho"]
+    start = "A: b1 = Sxy/Sxx by slope\nB: Sxy = Sxy\nb1 = rho*s_y/s_x by corr, "
+    assert "cites more" not in theorem.check_syntax(start + "B").message
+    assert "Line 3 cites more" in theorem.check_syntax(start + "A").message
+
+
 def test_a_sealed_check_reveals_nothing():
     theorem = THEOREMS["slope_rho"]
     right, wrong = (theorem.check_syntax(t) for t in (MODELS["slope_rho"], "b1 = 1/rho by sd"))
