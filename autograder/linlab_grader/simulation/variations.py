@@ -57,7 +57,7 @@ def restyled_proof(source: str, rng: random.Random) -> str:
 def slipped_proof(source: str, rng: random.Random) -> str:
     """The proof left unfinished, or with a citation forgotten or a sign changed."""
     lines = source.splitlines()
-    steps = [place for place in range(1, len(lines) - 1) if "=" in lines[place]]
+    steps = [place for place in range(1, len(lines) - 1) if _CITATION.search(lines[place])]
     place = rng.choice(steps or [0])
     match rng.randrange(3):
         case 0:
@@ -65,5 +65,5 @@ def slipped_proof(source: str, rng: random.Random) -> str:
         case 1:
             lines[place] = _CITATION.sub("", lines[place])
         case _:
-            lines[place] = lines[place].replace(" - ", " + ", 1)
+            lines[place] = lines[place].replace("=", "= -", 1)
     return "\n".join(lines)
