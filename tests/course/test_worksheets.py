@@ -35,7 +35,7 @@ def contents(folder):
 def test_release_is_verified_and_up_to_date(assignment, sandbox, tmp_path):
     fresh = generate(assignment, tmp_path)
     assert contents(COURSE.release / assignment.name) == contents(fresh), "run `linlab release`"
-    assert faults(assignment, fresh, sandbox, ["simulated-a", "simulated-b"]) == []
+    assert faults(assignment, fresh, sandbox, ["simulated-a", "simulated-c"]) == []
 
 
 @every_assignment
