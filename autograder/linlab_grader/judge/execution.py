@@ -86,7 +86,7 @@ class _Run:
         self._assignment, self._seed = assignment, seed
         self._exercises = assignment.checks.exercises if assignment.checks else {}
         self._cleaner = outputs.Cleaner(sandbox.limits)
-        self._data: Any = None
+        self._data: dict[str, Any] = {}  # by id
         self._count = 0
         self._subject = ""  # what is running, as the start of a sentence
         self._exercise: str | None = None
@@ -170,21 +170,27 @@ class _Run:
         )
         return tests.compile_test(source, id, tuple(instructors))
 
-    def _read_student(self) -> None:
+    def _typed_id(self) -> str:
         self._subject, self._exercise, self._lost = "The id in `student`", None, None
         reply = self.value("student")
-        self.student = normalise_id(reply.data if reply.kind == "value" else "")
+        return normalise_id(reply.data if reply.kind == "value" else "")
+
+    def _read_student(self) -> None:
+        self.student = self._typed_id()
         if not self.student:
             # The id's cell may have failed, and the set-up must not fail with it.
             with suppress(Stopped):
                 self._session.run({"source": "student = ''", "name": f"{CELL_PREFIX}student>"})
 
     def _check(self, exercise: Exercise) -> list[Output]:
+        # A check follows its answer, which a student may have put above the set-up cell.
+        student = self._typed_id() if self.student is None else self.student
         self._subject, self._exercise, self._lost = f"The answer {exercise.id}", exercise.id, None
         try:
-            if self._data is None:
-                self._data = student_data(self._assignment.folder, self.student or "")
-            verdict = self._explained(exercise.id, exercise.judge(self, self._data, self._seed))
+            if student not in self._data:
+                self._data[student] = student_data(self._assignment.folder, student)
+            data = self._data[student]
+            verdict = self._explained(exercise.id, exercise.judge(self, data, self._seed))
         except SandboxError:
             raise
         except Exception as error:

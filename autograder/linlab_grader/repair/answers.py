@@ -13,6 +13,8 @@ from linlab_grader.repair.recognition import TYPED_ID
 ELSEWHERE = "Answered in another cell, and graded there: {}."
 REVISED = "Answered again below the check, which was then run, so that answer was graded: {}."
 JOINED = "Split in the middle of a statement, and joined again: {}."
+# A sentence that is printed, assigned or merely quoted in a code cell.
+_QUOTED_PROSE = re.compile(r"""\s*(?:print\(|\w+ *= *)?\(?[rf]?["']+\s*(?:[^\s"]+ +){3}""")
 _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -51,17 +53,18 @@ def find_written_answers(draft: Draft) -> None:
             piece.cell = piece.cell | {"attachments": piece.attachments | other.attachments}
         if found:
             piece.source, piece.blank = "\n\n".join(other.source for other in found), False
-            draft.report(ELSEWHERE, slot.id)
+            in_place = draft.is_untagged and not (piece.was_handed_in or stubs)
+            draft.report(UNTAGGED if in_place else ELSEWHERE, slot.id)
 
 
 def _further_off(draft: Draft, essay: Piece) -> list[Piece]:
     """Where else to look. A marker can give stray notes 0, but will not see an essay scored 0."""
     assert essay.slot is not None
     question = draft.placed().get(draft.slots[essay.slot.position - 1])
-    added = [piece for piece in draft.pieces if not piece.slot and piece.kind == essay.kind]
+    added = [piece for piece in draft.pieces if not piece.slot and piece.kind != "code"]
     if essay.kind == "code":
         return []
-    if not essay.was_handed_in and question and question.was_handed_in:
+    if not essay.was_handed_in and (draft.is_untagged or (question and question.was_handed_in)):
         return added
     is_last = not any(cells.points(slot.cell) for slot in draft.slots[essay.slot.position + 1 :])
     below = set(draft.pieces[draft.pieces.index(essay) :] if is_last else ())
@@ -72,7 +75,7 @@ def _could_answer(piece: Piece, slot: Slot) -> bool:
     if not piece.source.strip() or cells.is_graded(piece.cell):  # that answers a withdrawn question
         return False
     prose = piece.kind != "code" or not piece.names.valid or not shape(piece.source, "code")
-    return prose != (slot.kind == "code")
+    return not prose if slot.kind == "code" else prose or bool(_QUOTED_PROSE.match(piece.source))
 
 
 def _join_halves(draft: Draft) -> None:
@@ -153,7 +156,7 @@ def _best_candidate(
 def _adopt(draft: Draft, slot: Slot, own: Piece | None, found: Piece) -> None:
     if own and not own.blank and found in draft.added_after(own):
         return  # the answer simply goes on in the next cell
-    if own is None and not found.slot and not any(cells.tags(p.cell) for p in draft.pieces):
+    if own is None and not found.slot and draft.is_untagged:
         draft.report(UNTAGGED, slot.id)  # it is in its own cell, as far as anyone can tell
     elif not (own and found in draft.added_after(own)):
         draft.report(ELSEWHERE, slot.id)

@@ -86,6 +86,7 @@ class Draft:
     def __init__(self, notebook: Notebook, master: Notebook, blank: Notebook) -> None:
         self.pieces = [Piece(cell["source"], cell["cell_type"], cell) for cell in notebook["cells"]]
         self.handed_in = tuple(self.pieces)  # in the student's order, whatever is then removed
+        self.is_untagged = not any(map(cells.tags, notebook["cells"]))
         self.slots = slots_of(master, blank)
         self._repairs: dict[str, list[str]] = defaultdict(list)
 

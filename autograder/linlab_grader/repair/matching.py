@@ -73,7 +73,7 @@ def _settle_fixed(draft: Draft, slot: Slot, pieces: list[Piece]) -> None:
                 draft.report(RESTORED, slot.id)
             elif piece.kind != slot.kind:
                 draft.report(RETYPED, slot.id)
-            if edited and (theirs := _additions(piece, slot)):
+            if edited and (theirs := _additions(draft, piece, slot)):
                 # Code goes first, so that the master's has the last word.
                 draft.pieces.insert(at + (theirs.kind != "code"), theirs)
                 if theirs.kind == "code":
@@ -97,7 +97,7 @@ def _next_to_its_neighbour(draft: Draft, slot: Slot, pieces: list[Piece]) -> Pie
     return min(pieces, key=lambda p: (not p.is_as_given(slot), draft.pieces.index(p) < start))
 
 
-def _additions(piece: Piece, slot: Slot) -> Piece | None:
+def _additions(draft: Draft, piece: Piece, slot: Slot) -> Piece | None:
     """An import in the set-up cell, or an answer typed into its check or under its question."""
     given = {line.strip() for line in slot.cell["source"].split("\n")}
     added = "\n".join(line for line in piece.source.split("\n") if line.strip() not in given)
@@ -106,9 +106,11 @@ def _additions(piece: Piece, slot: Slot) -> Piece | None:
     if piece.kind == "code":
         theirs, ours = names_in(piece.source), names_in(slot.cell["source"])
         has_effect = theirs.binds - ours.binds or theirs.alters - ours.alters
-        return Piece(piece.source, "code") if has_effect else None
-    appended = slot.kind == "markdown" and slot.given.strip() in piece.source
-    return Piece(added, "markdown") if appended else None
+        return Piece(piece.source, "code") if has_effect or _reshaping(piece, slot) else None
+    below = draft.slots[slot.position + 1 : slot.position + 2]
+    asks_for_prose = any(other.is_answer and other.kind != "code" for other in below)
+    is_theirs = slot.kind == "markdown" and (asks_for_prose or slot.given.strip() in piece.source)
+    return Piece(added, "markdown") if is_theirs else None
 
 
 def _reshaping(theirs: Piece, slot: Slot) -> Piece | None:

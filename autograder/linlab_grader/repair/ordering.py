@@ -108,7 +108,8 @@ def _report_deleted(draft: Draft, placed: dict[Slot, Piece]) -> None:
         absent = list(run)
         if is_absent and not _is_whole_exercise(absent, draft):
             for slot in absent:
-                if slot not in placed and not _is_further_test(slot, draft, placed):
+                unknowable = draft.is_untagged and slot.is_answer and slot.kind != "code"
+                if not (slot in placed or unknowable or _is_further_test(slot, draft, placed)):
                     draft.report(DELETED, slot.id)
 
 

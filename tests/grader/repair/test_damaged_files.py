@@ -234,6 +234,18 @@ def new_cell_above_the_stub(nb):
     insert(nb, "slope_statement", added(RIGHT["slope"]))
 
 
+@case("graded there: slope")
+def function_in_a_new_cell_above_the_setup(nb):
+    unanswer(nb, "slope")
+    nb["cells"].insert(0, added(RIGHT["slope"]))
+
+
+@case("graded there: mean_y")
+def value_in_a_new_cell_above_the_setup(nb):
+    unanswer(nb, "mean_y")
+    nb["cells"].insert(0, added(RIGHT["mean_y"]))
+
+
 @case("graded there: mean_y")
 def new_cells_below_the_check(nb):
     unanswer(nb, "mean_y")
@@ -384,6 +396,21 @@ def essay_at_the_very_end(nb):
     nb["cells"].append(added(ESSAY, "markdown"))
 
 
+@case("graded there: why", why=None)
+def essay_printed_by_a_code_cell(nb):
+    insert(nb, "why", added(f'print("{ESSAY}")'))
+
+
+@case("graded there: why", why=None)
+def essay_typed_over_its_question(nb):
+    cell(nb, "why_statement")["source"] = ESSAY
+
+
+@case("")
+def code_beside_a_blank_essay(nb):
+    insert(nb, "why", added('print("mean:", y.mean())'))
+
+
 @case("Copied or split", why=None)
 def essay_split(nb):
     cell(nb, "why")["source"] = ""
@@ -455,7 +482,7 @@ UNREADABLE = {
     ),
     "lesson": ({"cells": [added("# Lesson", "markdown"), added("slope = 2")]}, "another notebook"),
 }
-SEEDS = range(60)
+SEEDS = [*range(60), 123, 228, 5474, 7338]  # the last ones reach rare combinations
 
 
 def damaged_at_random(seed):
@@ -528,8 +555,8 @@ def test_each_damage_costs_only_what_is_wrong_and_is_told(course, subtests):
             assert scores(rows[f"random{seed}"], [*FULL, "why"]) == FULL | {"why": None}
             assert "left empty" not in rows[f"random{seed}"]["notes"]
 
-    with subtests.test("an answer that only lost its id is not said to be elsewhere"):
-        assert "another cell" not in rows["lost_metadata_and_ids_with_a_blank_essay"]["notes"]
+    with subtests.test("an answer that only lost its id is not said to be elsewhere or deleted"):
+        assert rows["lost_metadata_and_ids"]["notes"].count(":") == 1
 
     with subtests.test("empty and shared ids"):
         assert [scores(rows[name]) for name in ("no_id", "ann", "bob")] == [FULL] * 3
