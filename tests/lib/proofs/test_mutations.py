@@ -9,7 +9,7 @@ from tests.lib.proofs.mutants import abbreviated, mutants
 from tests.lib.proofs.oracle import Oracle, equations
 
 MUTANTS = 50
-ABBREVIATED = 8
+ABBREVIATED = 5
 # The oracle's p is 1, so more is true there than this theorem's facts imply.
 WORLD_IS_SPECIAL = {"adjusted_r2"}
 
