@@ -19,10 +19,12 @@ dependencies:
   - matplotlib-base>=3.9
   - mistune>=3.0
   - nbclient>=0.10
+  - nbconvert>=7.16
   - nbformat>=5.10
   - nh3>=0.2.18
   - numpy>=2.0
   - pandas>=2.2
+  - pillow>=10
   - psutil>=5.9
   - python-dateutil>=2.9
   - python-flint>=0.8
