@@ -28,7 +28,10 @@ def load_checks(folder: Path) -> Checks:
             module.get("FEATURES", {}),
         )
     if (path := folder / sealed.FILE).exists():
-        forms = json.loads(path.read_bytes())["exercises"]
+        exam = json.loads(path.read_bytes())
+        if exam["format"] > sealed.FORMAT:
+            raise ValueError(f"{path} needs a newer linlab: install the course's latest bundle.")
+        forms = exam["exercises"]
         return Checks(_by_id([sealed.unseal(form) for form in forms], path), sealed=True)
     raise FileNotFoundError(
         f"There is no checks.py in {folder}. Keep the worksheet in the folder that it came in."
