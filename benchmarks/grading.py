@@ -162,7 +162,7 @@ def main() -> None:
     worksheets = [name for name in COURSE.assignment_names() if name[0].isdigit()]
     parser.add_argument("names", nargs="*", default=worksheets)
     parser.add_argument("--students", type=int, default=200)
-    parser.add_argument("--sample", type=int, default=4, help="an even number")
+    parser.add_argument("--sample", type=int, default=8, help="an even number")
     parser.add_argument("--only", choices=["class", "scale"])
     args = parser.parse_args()
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"  # nbgrader runs `alembic`
