@@ -11,7 +11,8 @@ from linlab_grader.release.definitions import definition_faults
 from linlab_grader.release.generate import generate
 from linlab_grader.release.leaks import leaks
 from linlab_grader.release.solutions import solution_faults
-from linlab_grader.sandbox import Limits, Sandbox
+from linlab_grader.sandbox import Sandbox
+from linlab_grader.settings import Settings
 
 
 def release(
@@ -21,7 +22,7 @@ def release(
     ids = [f"simulated-{number:03}" for number in range(1, students + 1)]
     with (
         # The code is the instructor's own, so releasing works where confinement does not.
-        Sandbox(Limits(), hidden=[course.root], confined=False) as sandbox,
+        Sandbox(Settings.load(course.root).limits, hidden=[course.root], confined=False) as sandbox,
         # Beside release/, so that the last step is a rename.
         tempfile.TemporaryDirectory(prefix=".release-", dir=course.root) as scratch,
     ):

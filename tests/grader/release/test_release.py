@@ -115,6 +115,14 @@ def test_an_exam_is_released_with_forms_in_place_of_checks(source):
     assert main(["check", "release/lead-times/done.ipynb"]) == 0
 
 
+def test_solutions_are_verified_under_the_limits_that_grading_will_use(source, capsys):
+    Path("linlab.toml").write_text("[limits]\ncell_seconds = 0.5\n")
+    slow = "import time; time.sleep(3); typical = sum("
+    edit(source / "lead-times.ipynb", "typical = sum(", slow)
+    assert main(["release", "--students", "1"]) == 2
+    assert "the cell typical raises Stopped" in capsys.readouterr().err
+
+
 def test_a_wrong_name_gets_one_sentence(source, capsys):
     assert main(["release", "lead-tmies"]) == 2
     assert capsys.readouterr().err.strip().endswith("did you mean lead-times?")
