@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 
 from linlab_grader import cells
 from linlab_grader.blank import blank_notebook
-from linlab_grader.cells import Cell, Notebook
+from linlab_grader.cells import CHECK_SUFFIX, Cell, Notebook
 from linlab_grader.course import Course, CourseError, visible_files
 
 if TYPE_CHECKING:
     from linlab.checking import Checks
-
-CHECK_SUFFIX = "_check"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ nbgrader's stub raises an error. A machine-checked exercise gets one that runs, 
 from collections.abc import Iterator
 
 from linlab_grader import cells
-from linlab_grader.cells import Cell, Notebook
+from linlab_grader.cells import CHECK_SUFFIX, Cell, Notebook
 from linlab_grader.course import CourseError
 
 SOLUTION, HIDDEN_TESTS, MARK_SCHEME = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
@@ -30,7 +30,7 @@ def blank_notebook(source: Notebook) -> Notebook:
 
 def checked_ids(notebook: Notebook) -> set[str]:
     ids = (cells.grade_id(cell) or "" for cell in notebook["cells"] if cells.is_test(cell))
-    return {id.removesuffix("_check") for id in ids if id.endswith("_check")}
+    return {id.removesuffix(CHECK_SUFFIX) for id in ids if id.endswith(CHECK_SUFFIX)}
 
 
 def without_solution(cell: Cell, checked: set[str]) -> str:

@@ -10,6 +10,8 @@ from typing import Any
 Cell = dict[str, Any]
 Notebook = dict[str, Any]
 
+CHECK_SUFFIX = "_check"  # after an exercise's id, the id of its check cell
+
 
 def tags(cell: Cell) -> dict[str, Any]:
     """The cell's nbgrader metadata."""

@@ -20,8 +20,8 @@ from linlab.checking import (
     student_data,
 )
 from linlab_grader import cells
-from linlab_grader.assignment import CHECK_SUFFIX, Assignment
-from linlab_grader.cells import Cell, Notebook
+from linlab_grader.assignment import Assignment
+from linlab_grader.cells import CHECK_SUFFIX, Cell, Notebook
 from linlab_grader.judge import outputs, tests, wording
 from linlab_grader.judge.markdown import disarm
 from linlab_grader.judge.outputs import Output
@@ -281,8 +281,7 @@ def _added_cell(source: str) -> str:
 
 def _safe_prose(cell: Cell) -> Cell:
     """The instructor's locked text as it is; a student's with its HTML disarmed."""
-    untouched = cells.tags(cell).get("checksum") == cells.checksum(cell)
-    if cells.is_locked(cell) or (cells.grade_id(cell) and untouched):
+    if cells.is_locked(cell) or (cells.grade_id(cell) and cells.is_untouched(cell)):
         return cell
     safe = dict(cell)
     if isinstance(attached := safe.pop("attachments", None), dict):

@@ -9,7 +9,7 @@ import nbformat
 from nbgrader.preprocessors import NbGraderPreprocessor, SaveAutoGrades
 from traitlets import Bool
 
-from linlab_grader.assignment import CHECK_SUFFIX
+from linlab_grader.cells import CHECK_SUFFIX
 from linlab_grader.judge import execute
 from linlab_grader.nbgrader_door.reading import Work
 from linlab_grader.notes import Note

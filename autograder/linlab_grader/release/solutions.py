@@ -6,7 +6,7 @@ from linlab.checking import Status
 from linlab.checking.markup import as_text
 from linlab_grader import cells
 from linlab_grader.assignment import Assignment
-from linlab_grader.cells import Notebook
+from linlab_grader.cells import CHECK_SUFFIX, Notebook
 from linlab_grader.judge import Execution, execute
 from linlab_grader.sandbox import Sandbox
 
@@ -39,7 +39,7 @@ def _lost_marks(run: Execution) -> Iterator[str]:
     yield from (f"the check of {id} fails: {why}" for id, why in run.faults.items())
     yield from _errors(run.notebook)
     for cell in filter(cells.is_test, run.notebook["cells"]):
-        id = cells.tags(cell)["grade_id"].removesuffix("_check")
+        id = cells.tags(cell)["grade_id"].removesuffix(CHECK_SUFFIX)
         if (score := cells.auto_score(cell)) != cells.points(cell) and id not in run.faults:
             why = as_text(run.verdicts[id].message) if id in run.verdicts else ""
             yield f"the solution of {id} scores {score:g} of {cells.points(cell):g}. {why}".strip()

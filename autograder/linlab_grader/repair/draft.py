@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from linlab_grader import cells
-from linlab_grader.assignment import CHECK_SUFFIX
-from linlab_grader.cells import Cell, Notebook
+from linlab_grader.cells import CHECK_SUFFIX, Cell, Notebook
 from linlab_grader.notes import Note
 from linlab_grader.repair.names import Names, names_in
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from linlab_grader import cells
-from linlab_grader.assignment import CHECK_SUFFIX
+from linlab_grader.cells import CHECK_SUFFIX
 from linlab_grader.repair.draft import Draft, Piece, Slot, shape
 from linlab_grader.repair.names import names_in, reshapings
 

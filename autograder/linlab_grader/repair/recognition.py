@@ -3,8 +3,7 @@
 import re
 
 from linlab_grader import cells
-from linlab_grader.assignment import CHECK_SUFFIX
-from linlab_grader.cells import Notebook
+from linlab_grader.cells import CHECK_SUFFIX, Notebook
 from linlab_grader.repair.draft import CHECK_CALL, STUDENT, Draft, slots_of
 from linlab_grader.repair.matching import match
 from linlab_grader.repair.names import names_in
