@@ -5,8 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from linlab.proofs.algebra.inequalities import claim_follows
-from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.circularity import (
     assumed_goal,
     drawn_from,
@@ -14,15 +12,14 @@ from linlab.proofs.checking.circularity import (
 )
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.first_steps import is_verbatim
+from linlab.proofs.checking.remarks import follows_at_last, judge_remarks
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, State, Step, rests_on
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parser import Chain
-from linlab.proofs.syntax.tree import Claim, Node
 
 _MAX_CONCLUSIONS = 3
-_SIGN_BUDGET = 30_000
 
 
 def review(derivation: Derivation) -> None:
@@ -33,6 +30,7 @@ def review(derivation: Derivation) -> None:
         _refuse_goals_in_disguise(derivation)
     _refuse_circles(derivation)
     _refuse_doubtful_inequalities(derivation)
+    judge_remarks(derivation)
 
 
 def _look_back(derivation: Derivation) -> None:
@@ -179,7 +177,10 @@ def _refuse_doubtful_inequalities(derivation: Derivation) -> None:
         if step.state not in (State.TOO_BIG, State.ANNOUNCED) or step.claim.relation == "=":
             continue
         is_conditional = cues.HYPOTHETICAL.search(step.line.opening) or step.line.has_condition
-        if is_conditional or _follows_at_last(prover, step.claim):
+        if is_conditional or follows_at_last(prover, step.claim):
+            continue
+        if step.line.is_remark:
+            step.state = State.ASIDE
             continue
         is_strict = step.claim.relation in ("<", ">", "!=")
         doubt = "the two sides cannot be equal" if is_strict else "this always holds"
@@ -187,20 +188,6 @@ def _refuse_doubtful_inequalities(derivation: Derivation) -> None:
             State.FAULTY,
             Fault(Problem.UNSHOWN, f"Nothing shows that {doubt}."),
         )
-
-
-def _follows_at_last(prover: Prover, claim: Claim) -> bool:
-    """Whether an inequality follows from the facts and the goals, in a step of any size."""
-    theorem, one = prover.theorem, Node("number", (), text="1")
-    counts = [Node("name", (), text=count) for count in theorem.counts.values()]
-    known = [goal.claim for goal in theorem.goals]
-    known += [Claim((count, one), ">=") for count in counts if count.text in claim.names()]
-    # The facts can hide a sign when they are all put in at once.
-    for facts in ([], *([name] for name in theorem.facts), theorem.citable):
-        with suppress(TooLarge), prover.algebra.meter.at_most(_SIGN_BUDGET):
-            if claim_follows(prover, claim, facts, known):
-                return True
-    return False
 
 
 def _leans_on(derivation: Derivation, step: Step, jump: Step) -> bool:

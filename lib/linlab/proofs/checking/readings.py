@@ -1,6 +1,6 @@
 """Chooses what a line means, where its notation or the chain that it continues is in doubt."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from linlab.proofs.algebra.prover import Prover
@@ -34,7 +34,7 @@ class Readings:
         self._tester = tester
         self._examples = examples
         self._defined: set[Node] = set()
-        self._read_as: dict[str, Outline] = {}
+        self._read_as: dict[Hashable, Outline | bool] = {}
 
     def choose(self, line: Line, earlier: list[OpenChain]) -> tuple[Chain, OpenChain | None]:
         """The parse of a line and the chain that it continues: the usual ones, unless the numbers
@@ -108,7 +108,8 @@ class Readings:
             return False
 
 
-def _meanings(line: Line, parsed: Chain) -> dict[str, Outline]:
-    """What each member of a line in doubt is taken to mean, by its text."""
+def _meanings(line: Line, parsed: Chain) -> dict[Hashable, Outline | bool]:
+    """What each member of a line in doubt, and each doubtful part, is taken to mean."""
     members = [member for member in parsed.members if member.end] if line.rereadings else []
-    return {line.text[member.start : member.end]: outline(member) for member in members}
+    texts = (" ".join(line.text[member.start : member.end].split()) for member in members)
+    return dict([*zip(texts, map(outline, members), strict=True), *parsed.choices])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
+from typing import Any
 
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
@@ -21,13 +22,17 @@ from linlab.proofs.syntax.tree import Claim, Node
 SPLIT = "Only a constant comes out of a sum. The sides are equal only by luck."
 LUCKY_DERIVATIVE = "This is not the derivative, though both are zero at this point."
 _CHANCE = re.compile(r"\b(?:E|Var|Cov)\b")
+_DEPENDS_ON_RANGE = re.compile(r"sqrt|abs|[√|<>≤≥]|1/2|\.5")
 _BUDGET = 20_000
 _MAX_LENGTH = 120
 
 
 @lru_cache(maxsize=256)
-def is_false_rule(text: str, letters: frozenset[str], of_matrices: bool, *independent: str) -> bool:
-    """Whether the rule fails for numbers above 1 or, if `of_matrices`, for invertible matrices.
+def is_false_rule(
+    text: str, letters: frozenset[str], of_matrices: bool, is_positive: bool, *independent: str
+) -> bool:
+    """Whether the rule fails for some numbers, or positive ones, at which it is defined; or, if
+    `of_matrices`, for invertible matrices.
 
     A rule about one matrix may have conditions in words, and is not judged. Nor is one about
     chance, unless it has one operator and one random name: a capital, or an `independent` one.
@@ -46,25 +51,41 @@ def is_false_rule(text: str, letters: frozenset[str], of_matrices: bool, *indepe
         random = [name for name in numbers + sequences if name[0].isupper() or name in independent]
         if len(random) != 1 or not all(operators) or len(set().union(*operators)) > 1:
             return False
+    spec = {
+        "title": "",
+        "scalars": [name for name in numbers if name not in random],
+        "sequences": {"n": sequences} if sequences else {},
+        "random": random,
+        "independent": [name for name in random if name in sequences],
+        "matrices": dict.fromkeys(matrices, ("n", "n")),
+        "notation": {},
+        "facts": {},
+        "laws": [],
+        "invertible": matrices,
+        "goals": [text],
+        "limit": 1,
+        "latex": {},
+    }
+    fixed = [name for name in numbers + sequences if name not in random]
+    sides = re.split("[<>≤≥]=?|=", text)
+    # A lone `a < b` is a condition, and no rule.
+    is_rule = "=" in re.sub("[<>!]=", "", text) or any(
+        all(re.search(rf"\b{name}\b", side) for side in sides) for name in fixed
+    )
+    if not is_rule and not random and all(re.fullmatch(r"[-\w.\s]+", side) for side in sides):
+        return False
+    ranges = [[f"{name} > 1" for name in fixed]]
+    if is_rule and fixed and _DEPENDS_ON_RANGE.search(text):
+        ranges.append([f"0 < {name} < 1" for name in fixed])
+        if not is_positive:
+            ranges += [[f"{name} < 0" for name in fixed], [f"{fixed[0]} < 0", *ranges[0][1:]]]
+    return any(_fails(spec | {"assume": assumed}) for assumed in ranges)
+
+
+def _fails(spec: dict[str, Any]) -> bool:
+    """Whether a theorem's goal is defined, and false in an example."""
     try:
-        theorem = ParsedTheorem(
-            {
-                "title": "",
-                "scalars": [name for name in numbers if name not in random],
-                "sequences": {"n": sequences} if sequences else {},
-                "random": random,
-                "independent": [name for name in random if name in sequences],
-                "matrices": dict.fromkeys(matrices, ("n", "n")),
-                "notation": {},
-                "facts": {},
-                "laws": [],
-                "assume": [f"{name} > 1" for name in numbers + sequences if name not in random],
-                "invertible": matrices,
-                "goals": [text],
-                "limit": 1,
-                "latex": {},
-            }
-        )
+        theorem = ParsedTheorem(spec)
         compiled = CompiledTheorem(theorem, _BUDGET)
         prover, claim = compiled.prover(_BUDGET), theorem.goals[0].claim
         return not claim_follows(prover, claim) and bool(refute(prover, compiled.examples, claim))

@@ -10,9 +10,8 @@ from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.hindsight import review
 from linlab.proofs.checking.readings import OpenChain
-from linlab.proofs.checking.rules import (
-    is_false_rule,
-)
+from linlab.proofs.checking.remarks import is_common_knowledge
+from linlab.proofs.checking.rules import is_false_rule
 from linlab.proofs.checking.steps import TRUE_STATES, Result, State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.numeric.refutation import cases_where, refute
@@ -63,7 +62,7 @@ class _Walk:
         return True
 
     def _take(self, line: Line) -> None:
-        if line.rule_letters and not cues.CONDITIONAL.search(line.opening):
+        if line.rule_letters and not line.is_remark and not cues.CONDITIONAL.search(line.opening):
             self._check_rule(line)
         if line.fault or line.is_aside:
             self._chains.append(OpenChain(len(self._chains), line))
@@ -117,7 +116,7 @@ class _Walk:
                 is_remark = line.sentence == self._special_case or (
                     line.variables and not line.leads
                 )
-                if not is_remark:
+                if not is_remark and not line.is_remark:
                     line.fault = line.fault or (line.variables[0] if line.variables else fault)
                 chain.last = chain.run = None
                 continue
@@ -133,7 +132,14 @@ class _Walk:
     def _check_rule(self, line: Line) -> None:
         self._prover.algebra.meter.charge(_RULE_COST)
         theorem = self._theorem
-        if is_false_rule(line.text, line.rule_letters, bool(theorem.shapes), *theorem.independent):
+        lines = self._derivation.script.lines
+        beside = [
+            other.text for other in lines if other.sentence == line.sentence and other is not line
+        ]
+        is_positive = cues.POSITIVE.search(" ".join([line.around, *beside])) is not None
+        if is_false_rule(
+            line.text, line.rule_letters, bool(theorem.shapes), is_positive, *theorem.independent
+        ):
             line.fault = Fault(Problem.FALSE, "As a general rule, this is false.")
 
     def _extend(self, chain: OpenChain, step: Step) -> None:
@@ -157,6 +163,8 @@ class _Walk:
         self._derivation.steps.append(step)
         if step.state == State.FAULTY and self._is_special_case(step):
             step.state, self._special_case = State.ASIDE, step.line.sentence
+        elif step.state == State.FAULTY and self._is_harmless(step):
+            step.state = State.ASIDE
         elif step.state == State.FAULTY and step.line.variables:
             step.fault = step.line.variables[0]
         if step.state not in TRUE_STATES:
@@ -182,6 +190,12 @@ class _Walk:
         self._derivation.results += chain.readings[::-1]
         for result in chain.readings[::-1]:
             self._derivation.page.note_copy(result)
+
+    def _is_harmless(self, step: Step) -> bool:
+        """Whether a claim that fails is a range: a well-known one, or one that cannot be judged."""
+        if step.line.is_remark and (step.fault or step.line.variables):
+            return True
+        return step.fault is None and is_common_knowledge(self._prover, step.claim)
 
     def _require_one_shape(self, chain: OpenChain, step: Step) -> None:
         """`I` and `0` fit any size, but only one in a chain."""

@@ -9,6 +9,7 @@ from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.tree import Node
 
 RELATIONS = {"=": "=", ">": ">", "<": "<", ">=": r"\geq", "<=": r"\leq", "!=": r"\neq"}
+RELATIONS |= {"≈": r"\approx"}
 
 
 def abbreviation_latex(name: str) -> str:

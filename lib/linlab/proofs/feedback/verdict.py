@@ -107,14 +107,14 @@ def _row(derivation: Derivation, line: Line, steps: list[Step], hints: bool) -> 
             return Row(line, "refused", diagnose(derivation, step, hints))
     if any(step.state == State.TOO_BIG for step in steps):
         return Row(line, "unneeded", note="not shown, and not needed")
-    if line.is_aside:
-        return Row(line, "aside", note="a remark: not used")
+    if line.is_aside or any(step.state == State.ASIDE for step in steps):
+        return Row(line, "aside", note="a remark: not confirmed, and not used")
     if not any(step.state == State.FOLLOWS for step in steps):
         if any(step.state == State.ANNOUNCED for step in steps):
             return Row(line, "aside", note="the goal")
         if line.chain.relations and not steps:
             return Row(line, "unchecked")
-        return Row(line, "aside", note="a remark: not used" if steps else "")
+        return Row(line, "aside")
     if refused := [s for s in rests_on(steps) if s.state not in (State.FOLLOWS, State.ASIDE)]:
         source = min(refused, key=lambda step: step.line.number)
         if source.state == State.ANNOUNCED and not is_complete and hints:

@@ -121,6 +121,14 @@ HYPOTHETICAL = _any_of(
     r"(?:for|pour|für|para|per)(?!_(?:all|any|every|each|tou[st]|jede|tod[oa]|cada|ogni))",
     _WHOLE,
 )
+# "Asymptotically, ...": an approximation need hold only in a limit.
+IN_THE_LIMIT = re.compile(
+    r"small|large|big|near|close|rare|order|limit|asympt|taylor|petit|grand|klein|gro[sß]|pequeñ|"
+    r"[⇒→≪≫<>]|≈.*≈",
+    re.IGNORECASE,
+)
+# "As a is positive, ...": a general rule is meant for such numbers only.
+POSITIVE = re.compile(r"posit|n[eé]gativ|[>≥]|正|полож", re.IGNORECASE)
 # "In general E(XY) ≠ E(X) E(Y)": the sides are only said to differ sometimes.
 IN_GENERAL = _any_of(r"g[eé]n[eé]ral\w* allgemein\w* usually need_not not_always", _WHOLE)
 # All the words between the formulas of "z = 0 gives p = 1/2".

@@ -17,6 +17,7 @@ class Function(NamedTuple):
     arguments: int | None = 1
     reach: Literal["factor", "product"] | None = None
     of_matrix: bool = False  # `f[[a, b], [c, d]]` is f of that matrix
+    formula: str = ""  # in u, for one that is read as what it stands for
 
 
 FUNCTIONS = {
@@ -29,6 +30,9 @@ FUNCTIONS = {
         Function("transpose", ("transpose",), r"#^{\top}", of_matrix=True),
         Function("log", ("log", "ln"), r"\log#", reach="factor"),
         Function("exp", ("exp",), r"\exp#", reach="factor"),
+        Function("logit", ("logit",), "", reach="factor", formula="log(u/(1 - u))"),
+        Function("expit", ("expit", "sigmoid"), "", reach="factor", formula="1/(1 + exp(-u))"),
+        Function("tanh", ("tanh",), "", reach="factor", formula="(exp(2 u) - 1)/(exp(2 u) + 1)"),
         Function("tr", ("tr", "trace"), r"\mathrm{tr}#", reach="factor", of_matrix=True),
         Function("diff", ("diff", "grad"), "", arguments=2),
         Function("rows", ("rows",), "", arguments=None),

@@ -49,7 +49,9 @@ _SYMBOLS = {
     **_each("\\ newline cr", ROW),
     **_each("{ lbrace lbrack", "("),
     **_each("} rbrace rbrack", ")"),
-    **_each("sim approx in forall exists because propto land wedge perp succeq", " ; "),
+    **_each("forall exists because land wedge", " ; "),
+    **_each("approx simeq cong", " ≈ "),
+    **{"in": " ∈ ", "notin": " ∉ ", "sim": " ∼ ", "propto": " ∝ ", "perp": " ⊥ ", "succeq": " ⪰ "},
     **_each("square blacksquare Box qed qedhere checkmark", " ∎ "),
     **_each(", ; : ! > displaystyle textstyle nonumber notag hline", " "),
     **_each("left right middle limits nolimits rm bf it", ""),
@@ -74,7 +76,9 @@ _ARGUMENTS = {
     **{"sqrt": "[{", "tag": "*{"},
 }
 _ROW_SPACING = re.compile(r"(?<=\\\\)\[[-\d.]+ ?(?:pt|mm|cm|em|ex)\]|(?<=\\left)\.|(?<=\\right)\.")
-
+# A set's braces become brackets, so another sign keeps it from being read as an interval.
+IN_SET = "∊"
+_BEFORE_SET = re.compile(r"(?:\\in|∈)(?=\s*(?:\\left|\\[bB]igg?l?)?\s*\\(?:\{|lbrace))")
 
 _BRACED = re.compile(f"{_BRACE}([^{_BRACE}{_NAMED}]*){_NAMED}([^{_END_BRACE}]*){_END_BRACE}")
 _LAST_MEMBER = re.compile(
@@ -116,7 +120,8 @@ def plain(latex: str, is_name: Callable[[str], bool]) -> str:
     from pylatexenc.latexwalker import LatexWalker
 
     try:
-        walker = LatexWalker(_ROW_SPACING.sub("", latex), _context(), tolerant_parsing=True)
+        latex = _BEFORE_SET.sub(f" {IN_SET} ", _ROW_SPACING.sub("", latex))
+        walker = LatexWalker(latex, _context(), tolerant_parsing=True)
         text = _Rewriter(is_name).nodes(walker.get_latex_nodes()[0])
     except RecursionError:
         raise TooLarge("the expression is nested too deeply") from None

@@ -42,6 +42,7 @@ _SHIFTED = re.compile(
 _SQUARED_ENTRIES = re.compile(
     rf"(?:{SIGMA}|sum)\s*(?P<open>\()?(?P<column>[^\W_]+)_(?:i|\{{i\}})\s*(?:\^2|\^\{{2\}}|²)(?(open)\))"
 )
+_OF_AN_ANGLE = re.compile(rf"\b(?:cos|sin)(?:\^\{{?2\}}?|²)?[\s(]*({WORD})")
 _PRIMED = re.compile(r"\b(\w)['′]+\(")
 _PLACEHOLDER = re.compile(r"[^\W\d_][a-zà-ÿ]{3,}")
 _SYMBOL = "|".join([*sorted(GREEK.values(), key=len, reverse=True), r"[^\W\d_]"])
@@ -76,6 +77,7 @@ class Line:
     variables: list[Fault] = field(default_factory=list)
     is_aside: bool = False  # it is about other quantities, and is not used
     rule_letters: frozenset[str] = frozenset()  # the letters that it has for them
+    is_remark: bool = False  # it has ∈, ≈ or the like, and is a fault only if shown to be false
     is_implied: bool = False  # its relation is said in words, not written
     is_signed: bool = False  # one half of a formula with ±
     fault: Fault | None = None
@@ -146,7 +148,9 @@ class LineReader:
                 self._fill(line, place)
             except Fault as fault:
                 line.fault = fault
-                if line.bracketed and fault.problem == Problem.SYNTAX:
+                if line.is_remark and not isinstance(fault, TooLarge):
+                    line.fault, line.is_aside = None, True
+                elif line.bracketed and fault.problem == Problem.SYNTAX:
                     continue
             if claims or not line.fault or line.leads or isinstance(line.fault, TooLarge):
                 kept.append(line)
@@ -157,23 +161,24 @@ class LineReader:
     def _read_worded(self, place: int, lines_before: int) -> None:
         """After "which equals", a formula may go on from the one before, a chain or a goal."""
         line, previous = self._lines[place], self._lines[max(place - 1, 0)]
-        if (value := self._expression(line)) is None:
+        if (value := self.expression(line.text)) is None:
             return
         starts = [side for goal in self._theorem.goals for side in goal.equation]
         starts = [side.moved(0, 0) for side in starts if value.meaning().args]
         is_subject = previous is not line and len((line.link or "").split()) < 6
-        if is_subject and (subject := self._expression(previous)):
+        if is_subject and (subject := self.expression(previous.text)):
             starts.insert(0, subject.moved(0, 0))
         line.chain = Chain(True, [value], ["="])
         line.rereadings = [Chain(False, [start, value], ["="]) for start in starts]
         line.leads, line.is_implied = False, True
         self.worded.setdefault(lines_before, []).append(line)
 
-    def _expression(self, line: Line) -> Node | None:
-        if len(line.text) > MAX_LINE_LENGTH // 10 or count_relations(line.text):
+    def expression(self, text: str) -> Node | None:
+        """A short formula with no relation, parsed, if it can be."""
+        if len(text) > MAX_LINE_LENGTH // 10 or count_relations(text):
             return None
         try:
-            text = with_derivatives(spelled_out(line.text), self._own)
+            text = with_derivatives(spelled_out(text), self._own)
             return parse(text, self._vocabulary, self._abbreviations).members[0]
         except Fault:
             return None
@@ -255,6 +260,9 @@ class LineReader:
                 line.chain = parse(line.text, self._vocabulary, self._abbreviations, pairs=is_claim)
                 break
             except UnknownName as unknown:
+                if self._is_about_an_angle(whole):
+                    line.is_aside = True
+                    return
                 letters, is_rule = self._foreign_letters(whole)
                 if not is_rule and self._define_ahead(unknown.word, place):
                     continue
@@ -293,6 +301,11 @@ class LineReader:
                 self._reread(line, line.text, reread)
         if re.match(r"[-−–] ", line.text) and line.leads:
             self._reread(line, " " + line.text[1:], ())  # the bullet of a list
+
+    def _is_about_an_angle(self, text: str) -> bool:
+        """As `rho = cos(theta)` is, where the angle is nothing that the exercise has."""
+        angles = _OF_AN_ANGLE.findall(text)
+        return bool(angles) and not any(map(self._is_taken, angles))
 
     def _is_in_words(self, word: str, line: Line) -> bool:
         """As in "both denominators are > 0", or "estimate = truth + noise"."""
@@ -428,6 +441,7 @@ class LineReader:
         """
         sides: list[set[str]] = []
         has_own_names = False
+        misspelt: set[str] = set()
         for side in re.split(r"(?<![ijk])=|[<>≤≥≠]", text):
             letters: set[str] = set()
             for word in filter(None, (match["word"] for match in _SIGMA_OR_WORD.finditer(side))):
@@ -436,12 +450,16 @@ class LineReader:
                 is_word = len(parts) > 3 or (
                     len(parts) == 3 and not word.isupper() and word.isalpha()
                 )
-                if "".join(parts) != word or is_word or any(map(self._is_misspelt, [word, *parts])):
+                if "".join(parts) != word or is_word or (parts[1:] and self._is_misspelt(word)):
                     return frozenset(), False
+                misspelt.update(spelling(part) for part in parts if self._is_misspelt(part))
                 has_own_names |= any(self._is_quantity(part) for part in known)
                 letters.update(spelling(part) for part in parts if part not in known)
             sides.append(letters)
         unknown = frozenset().union(*sides)
+        # In `Σ a_i b_i`, b_i is as foreign as a_i, though the exercise has a b1.
+        if misspelt and (has_own_names or misspelt == unknown):
+            return frozenset(), False
         is_repeated = any(sum(letter in side for side in sides) > 1 for letter in unknown)
         is_about_chance = bool(self._theorem.shapes or self._own.random)
         return unknown, bool(unknown) and (not has_own_names or (is_repeated and is_about_chance))

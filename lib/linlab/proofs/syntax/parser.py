@@ -1,6 +1,6 @@
 """The grammar of a chain of expressions. Nothing that is parsed is ever run."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from functools import cache
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from linlab.proofs.syntax.functions import FUNCTIONS
 from linlab.proofs.syntax.indices import relettered, require_own_letters, with_own_index
 from linlab.proofs.syntax.lexer import Token, tokens
 from linlab.proofs.syntax.names import Vocabulary, spelling
-from linlab.proofs.syntax.tree import Node
+from linlab.proofs.syntax.tree import Node, outline
 
 _GRAMMAR = """
 chain: RELATION? sum (RELATION sum)*
@@ -47,13 +47,15 @@ class Abbreviation(NamedTuple):
 class Chain(NamedTuple):
     """`relations[k]` stands before member k + 1, or before member k if the chain continues one.
 
-    `doubts` names the notations in it that can be read in another way.
+    `doubts` names the notations in it that can be read in another way, and `choices` says for each
+    place where one stands, by what is written there, whether it has its usual reading.
     """
 
     continues: bool
     members: list[Node]
     relations: list[str]
     doubts: frozenset[str] = frozenset()
+    choices: tuple[tuple[Hashable, bool], ...] = ()
 
 
 def parse(
@@ -86,7 +88,9 @@ def parse(
     if not (pairs and len(vocabulary.indices) == 1):
         for member in members:
             require_own_letters(member, vocabulary)
-    return chain._replace(members=members, doubts=frozenset(settler.doubts))
+    return chain._replace(
+        members=members, doubts=frozenset(settler.doubts), choices=tuple(settler.choices)
+    )
 
 
 class _Fed(Lexer):
@@ -102,6 +106,11 @@ class _Fed(Lexer):
 @cache
 def _parser() -> lark.Lark:
     return lark.Lark(_GRAMMAR, start="chain", parser="lalr", lexer=_Fed, transformer=_Build())
+
+
+@cache
+def _formula(function: str) -> Node:
+    return parse(FUNCTIONS[function].formula, Vocabulary("u", {}, {}, (), {}, {})).members[0]
 
 
 def _over(node: Node) -> Node:
@@ -208,9 +217,12 @@ class _Settler:
         self._abbreviations = abbreviations
         self._reread = reread
         self.doubts: set[str] = set()
+        self.choices: list[tuple[Hashable, bool]] = []
 
-    def _in_doubt(self, notation: str, usual: bool) -> bool:
+    def _in_doubt(self, notation: str, usual: bool, written: Hashable = None) -> bool:
         self.doubts.add(notation)
+        if written:
+            self.choices.append(((notation, usual, written), notation not in self._reread))
         return usual != (notation in self._reread)
 
     def own_functions(self, found: list[Token]) -> list[Token]:
@@ -230,10 +242,12 @@ class _Settler:
         for place, token in enumerate(found):
             if token.type == "SPELLED_SUM":
                 spaced = found[place + 1].start > token.end or found[place + 1].value == "{"
-                kind = "PREFIX" if self._in_doubt("sum", spaced) else "FUNCTION"
+                written = _run_on(found[place + 1 :])
+                kind = "PREFIX" if self._in_doubt("sum", spaced, written) else "FUNCTION"
                 found[place] = token._replace(type=kind)
             elif token[:2] in (("FUNCTION", "sum"), ("FUNCTION", "E")):
-                runs_on = _runs_on(found[place + 1 :]) and self._in_doubt("reach", False)
+                written = _run_on(found[place + 1 :])
+                runs_on = written and self._in_doubt("reach", False, (token.value, written))
                 found[place] = token._replace(type="PREFIX") if runs_on else token
         return found
 
@@ -281,6 +295,9 @@ class _Settler:
             if len(args) == 1:
                 return self.settle(args[0])
         settled = Node(op, tuple([self.settle(arg) for arg in args]), node.start, node.end, text)
+        if op in FUNCTIONS and FUNCTIONS[op].formula:
+            value = _formula(op).moved(node.start, node.end).replaced("u", settled.args[0].bare())
+            return Node("group", (value,), node.start, node.end, "(")
         return with_own_index(settled, self._vocabulary) if op == "sum" else settled
 
     def _applied(self, node: Node) -> Node:
@@ -307,7 +324,9 @@ class _Settler:
             if factor.op == "beside":
                 spaced, (factor,) = bool(factor.text), factor.args
                 divides = settled[-1].op == "over" and not _is_matrix(factor)
-                if divides and not self._in_doubt("quotient", spaced or factor.op != "name"):
+                written = divides and (outline(settled[-1]), outline(factor))
+                is_factor = spaced or factor.op != "name"
+                if divides and not self._in_doubt("quotient", is_factor, written):
                     divisor = settled.pop().args[0]
                     factor = _over(Node("mul", (divisor, factor), divisor.start, factor.end))
             settled.append(factor)
@@ -321,9 +340,10 @@ class _Settler:
         run = takewhile(lambda f: f.op == "beside" and f.args[0].op in _PLAIN_FACTORS, following)
         count, is_number = len(list(run)), function.args[0].op == "number"
         divisors = [other.op for other in following[count : count + 1]].count("over")
-        if divisors and function.op == "log" and self._in_doubt("divisor", False):
+        written = tuple(map(outline, [function, *following[: count + divisors]]))
+        if divisors and function.op == "log" and self._in_doubt("divisor", False, written):
             return count + 1  # as in `log p/(1 - p)`
-        return count if count and (is_number or self._in_doubt("argument", True)) else 0
+        return count if count and (is_number or self._in_doubt("argument", True, written)) else 0
 
     def _reach(self, prefix: Node, following: list[Node]) -> int:
         """As on paper, a Σ or a bare E runs to the last factor that varies, or to the next one."""
@@ -367,18 +387,18 @@ def _is_inner(total: Node, outer: list[str], vocabulary: Vocabulary) -> bool:
     return bool(outer and index) and vocabulary.outer_of.get(index) == outer[0]
 
 
-def _runs_on(following: list[Token]) -> bool:
-    """Whether these start with `(a - b)`, and go on with a power or another bracket."""
+def _run_on(following: list[Token]) -> tuple[str, ...]:
+    """The start of these, if it is `(a - b)` and goes on with a power or another factor."""
     depth, has_terms = 0, False
     for place, token in enumerate(following):
         depth += (token.type == "OPEN") - (token.type == "CLOSE")
         has_terms = has_terms or (depth == 1 and token.type in ("PLUS", "MINUS"))
         if depth == 0:
             after = [other.type for other in following[place + 1 : place + 3]]
-            return has_terms and (
-                after[:1] == ["POWER"] or after in (["BESIDE", "OPEN"], ["BESIDE", "NAME"])
-            )
-    return False
+            goes_on = after[:1] == ["POWER"] or after in (["BESIDE", "OPEN"], ["BESIDE", "NAME"])
+            start = following[: place + 3] if has_terms and goes_on else []
+            return tuple(t.value if t.type in ("NAME", "NUMBER") else t.type for t in start)
+    return ()
 
 
 def _is_matrix(node: Node) -> bool:

@@ -9,7 +9,7 @@ from linlab.proofs.faults import TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MATH, ROW, WRAP
 from linlab.proofs.syntax.lexer import RELATION, SIGMA, WORD
-from linlab.proofs.syntax.names import Vocabulary, nearest, spelling
+from linlab.proofs.syntax.names import GREEK, Vocabulary, nearest, spelling
 from linlab.proofs.syntax.tree import MAX_DEPTH
 
 
@@ -67,6 +67,12 @@ LINKING = set(
     )
 )
 _BRACKETLESS = {"sum", "sqrt", "E", "Var", "det", "log", "ln", "exp", "tr"}
+# Functions that may be words too, or that the checker lacks, and must not drop as words.
+_SELDOM_CALLED = set(
+    re.findall(
+        r"\w+", "logit expit sigmoid tanh abs sin cos tan sinh cosh arctan arcsin arccos sgn"
+    )
+)
 _ARTICLES = {"the", "this", "that", "first", "second", "last", "each", "la", "die", "cette"}
 
 
@@ -230,7 +236,15 @@ class Scanner:
             return True
         before = self._text[max(match.start() - 20, 0) : match.start()].lower().split()[-1:]
         after = self._text[match.end() : match.end() + 12]
-        if self._text[match.start() - 1 : match.start()] in ("²", "_"):
+        if self._text[match.start() - 1 : match.start()] in ("²", "_", "|"):
+            return True
+        if word in GREEK.values() and _SELDOM_CALLED.intersection(before):
+            return True
+        if word in _SELDOM_CALLED and self._has_argument(match):
+            is_after_word = "".join(before).isalpha() and before[0] not in LINKING
+            # "..., cos b1 = ..." gives a reason.
+            return not is_after_word and not (word == "cos" and "".join(before)[-1:] == ",")
+        if before == ["that"] and word in _BRACKETLESS and self._has_argument(match):
             return True
         if vocabulary.function(word):
             if self._is_defined(word) or after[:1] in ("(", "[", "{"):
@@ -263,6 +277,14 @@ class Scanner:
         # A digit, an underscore or an inner capital marks a name, even a misspelt one.
         shouted = word.isupper() and word.isalpha() and not vocabulary.resolve(word)
         return word not in self._labels and (self._is_defined(word) or not shouted)
+
+    def _has_argument(self, function: re.Match[str]) -> bool:
+        """Whether a name or a number comes next; or after "sum", a term with an index."""
+        following = re.match(rf" (\d|{WORD})", self._text[function.end() : function.end() + 30])
+        if following is None or function[0] == "sum":
+            return following is not None and re.search("_.?[ij]|[ᵢⱼ]", following[1]) is not None
+        word = following[1]
+        return len(word) == 1 or word in GREEK.values() or self._vocabulary.knows(word)
 
     def _may_be_and(self, letter: re.Match[str]) -> bool:
         """The Spanish or Italian "and" may be a name too, but seldom follows a lower-case one."""

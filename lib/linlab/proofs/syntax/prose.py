@@ -12,13 +12,15 @@ from linlab.proofs.syntax.pieces import LINKING, Kind, Piece, Scanner
 @dataclass
 class Formula:
     """A stretch of the text. It `leads` if nothing but a label or an arrow is before it in its
-    row, and is `bracketed` if it stands in a remark.
+    row, and is `bracketed` if it stands in a remark. `interval` is what it says, as inequalities,
+    if it puts something in an interval.
     """
 
     start: int
     end: int
     leads: bool
     bracketed: bool
+    interval: str = ""
 
 
 def find_formulas(text: str, vocabulary: Vocabulary, labels: Collection[str]) -> list[Formula]:

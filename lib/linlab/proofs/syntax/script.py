@@ -11,7 +11,9 @@ from linlab.proofs.syntax.limits import with_plain_limits
 from linlab.proofs.syntax.lines import SENTENCE_END, Line, LineReader, count_relations
 from linlab.proofs.syntax.names import spelling
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
+from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.prose import Formula, find_formulas
+from linlab.proofs.syntax.remarks import APPROXIMATELY, Remark, find_remarks, with_intervals
 from linlab.proofs.syntax.vectors import with_products
 
 MAX_CHARACTERS = 20_000
@@ -33,6 +35,7 @@ class Script:
     is_reversible: bool = False  # it says that its steps can be taken backwards
     # Formulas that only words join to others, by the number of lines that come before them.
     worded: dict[int, list[Line]] = field(default_factory=dict)
+    remarks: list[Line] = field(default_factory=list)  # those with ≈, ∼ and the like
 
 
 def read(text: str, theorem: ParsedTheorem) -> Script:
@@ -48,12 +51,29 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
         formulas = find_formulas(document, theorem.vocabulary, theorem.citable)
     except TooLarge as fault:
         return Script([Line(1, text.strip()[:60], fault=fault)], text[:60])
+    formulas = with_intervals(document, formulas)
     lines, ending = _located(document, typed.split("\n"), formulas, theorem)
     ends_in_words = re.search(r"[^\W\d]{2,}\W+[^\W\d]{2,}", ending[:200]) is not None
     is_reversible = cues.REVERSIBLE.search(document) is not None
     reader = LineReader(theorem, lines)
     lines = reader.read()
-    return Script(lines, document.strip(" \n.…"), ends_in_words, is_reversible, reader.worded)
+    remarks = [_remark(document, remark, reader) for remark in find_remarks(document, formulas)]
+    text = document.strip(" \n.…")
+    return Script(lines, text, ends_in_words, is_reversible, reader.worded, remarks)
+
+
+def _remark(document: str, remark: Remark, reader: LineReader) -> Line:
+    """A line that no step uses. It has a chain only if it is an approximation that can be read."""
+    before, after = document[: remark.place], document[remark.place :]
+    sides = [side.translate(_TO_SPACES).strip() for side in (remark.left, remark.right)]
+    line = Line(1 + before.count("\n") + before.count(WRAP), f" {remark.sign} ".join(sides))
+    line.opening, line.after = SENTENCE_END.split(before[-300:])[-1], after[:300]
+    line.is_aside = line.is_remark = True
+    if remark.sign == APPROXIMATELY:
+        left, right = map(reader.expression, sides)
+        if left and right:
+            line.chain = Chain(False, [left, right], [APPROXIMATELY])
+    return line
 
 
 def _located(
@@ -69,9 +89,10 @@ def _located(
         number += between.count("\n") + between.count(WRAP)
         counted = formula.start
         source = document[formula.start : formula.end]
-        text = source.translate(_TO_SPACES).strip()
+        text = (formula.interval or source).translate(_TO_SPACES).strip()
         typed = "\n".join(rows[number - 1 : number + source.count("\n") + source.count(WRAP)])
         line = Line(number, text, formula.leads, formula.bracketed, typed)
+        line.is_remark = bool(formula.interval)
         if _RANGE.match(text):
             continue
         lines.append(line)

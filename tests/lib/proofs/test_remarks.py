@@ -1,0 +1,82 @@
+"""A remark beside a valid proof costs marks if it is false, and only then."""
+
+import pytest
+
+from tests.lib.proofs.corpus import MODELS, THEOREMS
+
+
+def with_remark(name, remark):
+    return THEOREMS[name].check(f"{MODELS[name].strip()}\n{remark}")
+
+
+@pytest.mark.parametrize(
+    ("name", "false", "true"),
+    [
+        ("logit_inverse", r"$p \in (2,3)$", r"$p \in (0,1)$"),
+        ("logit_inverse", "p ∈ ]0;1/2[", "For p ∈ ]0;1/2[ the odds are short."),
+        ("logit_inverse", "Also p in [2, 3].", "The inverse of p is in (1, ∞)."),
+        ("logit_inverse", r"$z \in (0,\infty)$", r"$e^z \in \left(0,+\infty\right)$"),
+        ("logit_inverse", r"$p = 1/(1+e^{-z}) \in (1,2)$", r"$p = 1/(1+e^{-z}) \in (0,1)$"),
+        ("rho_bounded", r"$\rho \in (-1,1)$", r"$\rho \in [-1,1]$"),
+        ("slope_rho", "rho ∈ [0, 1]", "|rho| <= 1, rho^2 <= 1 and rho ∈ [-1, 1]"),
+        ("logit_inverse", "p ≈ -7", r"A half gives $p \approx 0.62$"),
+        ("rho_bounded", "rho ≈ 5", "Good fits have rho ≈ 1"),
+        ("logit_inverse", "exp(1) ≈ 5", "exp(1) ≈ 2.72"),
+        ("logit_inverse", "p ≈ -p", "p ≈ 1/2 + z/4"),
+        ("slope_variance", "Var(b1) ≈ 2*sigma^2/Sxx", "Var(b1) ≈ 0 for a wide design"),
+        ("logit_inverse", "sin p = p", "p/(1 - p) = exp(z), cos log(p/(1 - p)) = z"),
+        ("rho_bounded", "cos rho = rho", "In fact rho = cos theta."),
+        ("logit_inverse", "logit p = -z", "logit p = z"),
+        ("logit_inverse", "logit(p) = exp(z)", "By logit p/(1 - p) = exp(z)"),
+        ("logit_inverse", "p = sigmoid(-z)", "p = sigmoid(z) = (1 + tanh(z/2))/2"),
+        ("logit_inverse", "sqrt(a^2) = a", "sqrt(a^2) = a for a > 0"),
+        ("logit_inverse", "|a + b| = |a| + |b|", "sqrt(a^2) = |a| and sqrt(a b) = sqrt(a) sqrt(b)"),
+        ("logit_inverse", "a^2 >= a", "log(a) < a. Here c < 0."),
+        ("between_within", "sum_j(x_j) = n2*xbar", "sum_j(x_j) = n1*xbar"),
+        (
+            "between_within",
+            r"$\sum_{j=1}^{n_2} x_j = n_1 \bar x$",
+            r"$\sum_{j=1}^{n_1} x_j = n_1 \bar x$",
+        ),
+        ("rho_bounded", "so that sum x_i = xbar", "so that sum x_i = n*xbar"),
+        ("best_line", "sum(a_i*b_i) = sum(a_i)*sum(b_i)", "sum(a_i*b_i) = sum(b_i*a_i)"),
+    ],
+)
+def test_a_remark_must_be_true(name, false, true):
+    assert with_remark(name, false).credit == 0.9
+    report = with_remark(name, true)
+    assert report.outcome == "proved", report.message
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("logit_inverse", "1/2p = 1/(2*p)", "3/2p = 3*p/2"),
+        ("rho_bounded", "sum(x_i - xbar)^2 = 0", "2*sum(x_i-xbar)^2 = 2*Sxx"),
+        ("logit_inverse", "log p/2 = log(p/2)", "2*log p/2 = log(p)"),
+    ],
+)
+def test_a_doubtful_part_means_the_same_wherever_it_recurs(name, first, second):
+    for alone in (first, second):
+        assert THEOREMS[name].check(alone).marks == ((1, "follows"),)
+    assert with_remark(name, f"{first}\n{second}").credit == 0.9
+
+
+@pytest.mark.parametrize(
+    ("remark", "shown"),
+    [
+        (r"$y \in \{0,1\}$", "y ∈ {0,1}"),
+        (r"$z \sim N(0, 1)$", "z ∼ N(0, 1)"),
+        ("p ≈ 0.6", r"\approx"),
+    ],
+)
+def test_the_verdict_shows_what_it_did_not_confirm(remark, shown):
+    report = with_remark("logit_inverse", remark)
+    assert (report.outcome, report.marks[-1][1]) == ("proved", "aside")
+    assert shown in report.html()
+    assert "not confirmed" in report.html()
+
+
+def test_an_interval_may_state_the_goal():
+    proof = "h = u'H'H u >= 0 and 1 - h = u'(I - H) u = u'(I - H)'(I - H) u >= 0. So h ∈ [0, 1]."
+    assert THEOREMS["leverage_bounds"].check(proof).outcome == "proved"
