@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 
+from linlab.proofs import memory
 from tests.lib.proofs.corpus import CASES, DRAWN, MODELS, THEOREMS, VALID, WRITTEN, uncited
 from tests.lib.proofs.hostile import EXPLOSIVE, TIRESOME
 from tests.lib.proofs.mutants import mutants
@@ -31,7 +32,7 @@ print(1000 * (time.process_time() - start))
 def milliseconds(name: str, text: str) -> float:
     theorem, times = (THEOREMS | DRAWN)[name], []
     for _ in range(3):
-        theorem._compiled.prover(0).decisions.forget()
+        memory.forget()
         start = time.process_time()
         theorem.check(text).html()
         times.append(time.process_time() - start)

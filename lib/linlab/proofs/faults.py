@@ -63,4 +63,5 @@ class Meter:
     def charge(self, units: int) -> None:
         self.left -= units
         if self.left < 0:
+            self.left = -1  # whether the work was charged in one piece or in several
             raise TooLarge("it needs too much algebra. Use fewer or simpler expressions")

@@ -6,7 +6,8 @@ says what it equals, so an equation that holds at one point is never differentia
 
 from collections.abc import Collection
 
-from linlab.proofs.algebra.ring import ONE, ZERO, Frac, Poly, constant
+from linlab.proofs.algebra.polynomials import Poly
+from linlab.proofs.algebra.ring import ONE, ZERO, Frac, constant
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.symbolic_matrices import Matrix, SymbolicMatrices, Word, spelled
 from linlab.proofs.faults import Fault, Problem
@@ -75,7 +76,7 @@ def gradient(
 ) -> Matrix:
     """The gradient of a number by a column, or for a column the matrix of its derivatives."""
     algebra, ((letter,),) = matrices.algebra, vector.terms
-    variable, size = letter.key, letter.shape[0]
+    variable, size = letter, letter.shape[0]
     is_number = value.shape in (None, (1, 1))
     if not is_number and value.shape != letter.shape:
         message = "Only a number, or a column as long as the variable, has a derivative here."
@@ -96,7 +97,7 @@ def gradient(
                     [matrices.transpose(before), after] if own.kind == "name" else [after, before]
                 )
             elif own.kind == "name" and place == len(word) - 1:
-                name = derivative_name(own.key, variable)
+                name = derivative_name(own, variable)
                 last = (
                     matrices.named(name, (size, size), False)
                     if is_gradient

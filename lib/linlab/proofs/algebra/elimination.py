@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from linlab.proofs.algebra.ring import GENERATORS, ONE, Frac, Poly
+from linlab.proofs.algebra.polynomials import GENERATORS, Poly
+from linlab.proofs.algebra.ring import ONE, Frac
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.signs import NEGATIVE, NONPOSITIVE, Solution, times
 
@@ -36,7 +37,7 @@ class Elimination:
         targets = [target for target in targets if target and not self._algebra.cancels(target)]
         if not targets:
             return True
-        premises = [premise for premise in premises if not premise.is_zero()]
+        premises = [premise for premise in premises if not premise.is_zero]
         choices = self._choices(premises, targets)
         choice = next(choices, None)
         if choice is None:
@@ -72,7 +73,7 @@ class Elimination:
 
     def _try(self, choice: _Choice, premises: list[Poly], targets: list[Poly]) -> bool:
         targets = [self._put(choice, target) for target in targets]
-        if all(target.is_zero() for target in targets):
+        if all(target.is_zero for target in targets):
             return True
         return self.follows(self._remaining(choice, premises), targets)
 
@@ -85,7 +86,7 @@ class Elimination:
         if choice.rank == _ROOT:
             radicand = algebra.atoms[choice.atom].args[0]
             rest.append(algebra.subtract(radicand, algebra.power(choice.value, 2)).num)
-        return [premise for premise in rest if not premise.is_zero()]
+        return [premise for premise in rest if not premise.is_zero]
 
     def _choices(
         self,
@@ -121,14 +122,14 @@ class Elimination:
         for place, premise in enumerate(premises):
             held = frozenset().union(*(atoms[a].inner for a in written[place]))
             varies = frozenset().union(*(atoms[a].varies for a in written[place]))
-            algebra.meter.charge(len(written[place]) * (3 + len(premise) // 4))
+            algebra.meter.charge(len(written[place]) * (3 + premise.size // 4))
             for atom, degree in written[place].items():
                 if degree == 1 and atom not in held and atoms[atom].varies == varies:
                     slope = premise.derivative(atom)
                     # What varies goes first, names before sums: it changes the sums that hold it.
                     early = (-len(varies), bool(varies) and atoms[atom].kind != "symbol")
                     wish = (*early, atom in last, atom not in first)
-                    ease = (rank(atom), not slope.is_constant(), len(slope), len(premise))
+                    ease = (rank(atom), not slope.is_constant, slope.size, premise.size)
                     options.append((wish, ease, place, atom, slope))
         options.sort(key=lambda option: option[:4])
         for _, ease, place, atom, slope in options:
@@ -147,10 +148,10 @@ class Elimination:
     def _divides(self, premises: list[Poly], target: Poly) -> bool:
         """The last resort: one factor of a premise at a time, long division, or squaring a root."""
         algebra = self._algebra
-        if target.is_zero():
+        if target.is_zero:
             return True
         for premise in premises:
-            if not premise.is_constant() and algebra.gcd(premise, target) in (premise, -premise):
+            if not premise.is_constant and algebra.gcd(premise, target) in (premise, -premise):
                 return True
         for place, premise in enumerate(premises):
             cases = [factor for factor, _ in algebra.factor(premise)[1]]
@@ -185,11 +186,11 @@ class Elimination:
         """a + b√r is zero if a² − b²r is, provided that a and b never have the same sign."""
         algebra = self._algebra
         written = algebra.degrees(target)
-        for root in reversed(algebra.roots):
+        for root, _ in algebra.roots:
             if root not in written:
                 continue
             a, b = algebra.coefficients(target, root)
-            if a.is_zero():
+            if a.is_zero:
                 continue
             common = algebra.gcd(a, b)
             a, b = a / common, b / common

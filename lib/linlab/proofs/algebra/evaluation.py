@@ -121,7 +121,7 @@ class Evaluator:
             return self._algebra.add(a, b) if isinstance(b, Frac) else self.plus(b, a)
         if not isinstance(b, Frac):
             return self._matrices.add(a, b)
-        if b.num.is_zero():
+        if b.num.is_zero:
             return a
         if fits(a.shape, (1, 1)):
             one = self.symbolic.identity(1) if isinstance(a, Matrix) else self._explicit.identity()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from linlab.proofs.algebra import rewriting
 from linlab.proofs.algebra.elimination import Elimination
 from linlab.proofs.algebra.evaluation import Value
+from linlab.proofs.algebra.polynomials import integer
 from linlab.proofs.algebra.prover import Laws, Prover
 from linlab.proofs.algebra.ring import ONE, ZERO, Frac
 from linlab.proofs.algebra.shapes import fits
@@ -133,7 +134,7 @@ class _Decision:
         """Gaps of which any one gives the claim: a ≥ b follows from a² ≥ b² if a ≥ 0."""
         (high, low), sign = map(self._scalar, claim.sides), SIGN_OF[claim.relation]
         yield _Gap(self._algebra.subtract(high, low), sign)
-        if sign != NONZERO and not high.num.is_zero() and not low.num.is_zero():
+        if sign != NONZERO and not high.num.is_zero and not low.num.is_zero:
             if not self._signs.of_fraction(high) & NEGATIVE:
                 yield _Gap(self._squares(high, low), sign)
             elif not self._signs.of_fraction(low) & POSITIVE:
@@ -146,7 +147,7 @@ class _Decision:
         yield _Gap(gap, sign)
         if sign == NONZERO:
             return
-        if not low.num.is_zero() and not self._signs.of_fraction(low) & NEGATIVE:
+        if not low.num.is_zero and not self._signs.of_fraction(low) & NEGATIVE:
             yield _Gap(self._squares(high, low), sign)
         indices = algebra.varies(gap)
         for index in sorted(indices - {algebra.outer_of.get(inner, "") for inner in indices}):
@@ -167,7 +168,9 @@ class _Decision:
             c, b, a = algebra.coefficients(num, atom)
             if not any(atom in algebra.reach(poly) for poly in (a, b, c, den)):
                 yield _Gap(
-                    algebra.fraction(4 * algebra.times(a, c) - algebra.times(b, b), ONE.num),
+                    algebra.fraction(
+                        integer(4) * algebra.times(a, c) - algebra.times(b, b), ONE.num
+                    ),
                     NONNEGATIVE,
                 )
 
@@ -293,7 +296,7 @@ class _Decision:
 
     def _number(self, value: Value) -> Matrix:
         if isinstance(value, Frac):
-            return Matrix({} if value.num.is_zero() else {(): value}, (1, 1))
+            return Matrix({} if value.num.is_zero else {(): value}, (1, 1))
         assert isinstance(value, Matrix)
         return value
 

@@ -5,17 +5,8 @@ from fractions import Fraction
 
 import flint
 
-from linlab.proofs.algebra.ring import (
-    GENERATORS,
-    MAX_EXPONENT,
-    ONE,
-    ZERO,
-    Frac,
-    Poly,
-    Ring,
-    constant,
-    terms,
-)
+from linlab.proofs.algebra.polynomials import GENERATORS, Poly, integer
+from linlab.proofs.algebra.ring import MAX_EXPONENT, ONE, ZERO, Frac, Ring, constant
 from linlab.proofs.algebra.signs import NEGATIVE, POSITIVE, Signs
 
 _LARGEST_FACTORED = 10**12
@@ -23,7 +14,7 @@ _LARGEST_FACTORED = 10**12
 
 def log(ring: Ring, signs: Signs, value: Frac) -> Frac:
     """The caller answers for `value` being positive. Only a factor of known sign is split off."""
-    if value.num.is_zero():
+    if value.num.is_zero:
         raise ZeroDivisionError
     found, rest = ZERO, ONE
     for poly, side in ((value.num, 1), (value.den, -1)):
@@ -58,15 +49,15 @@ def _log_of_factor(ring: Ring, signs: Signs, factor: Poly) -> Frac:
 def exp(ring: Ring, sqrt: Callable[[Frac], Frac], value: Frac) -> Frac:
     """A product of powers, with one exponential for each term."""
     found = ONE
-    for coefficient, powers in terms(value.num) if value.num else ():
+    for coefficient, powers in value.num.terms if value.num else ():
         monomial = ONE.num
         for atom, power in powers:
             monomial = monomial * GENERATORS[atom] ** power
-        term = ring.fraction(coefficient * monomial, value.den)
-        times = int(term.num.leading_coefficient())
+        term = ring.fraction(integer(coefficient) * monomial, value.den)
+        times = term.num.lead
         if abs(times) > MAX_EXPONENT:
             times //= abs(times)
-        is_half = term.den == 2
+        is_half = term.den == integer(2)
         unit = _exp_of_term(ring, ring.multiply(term, constant(Fraction(1 + is_half, times))))
         found = ring.multiply(found, ring.power(sqrt(unit) if is_half else unit, times))
     return found

@@ -11,7 +11,8 @@ from linlab.proofs.algebra import rewriting
 from linlab.proofs.algebra.decisions import Decisions
 from linlab.proofs.algebra.evaluation import Evaluator, Value
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
-from linlab.proofs.algebra.ring import ZERO, Frac, Poly
+from linlab.proofs.algebra.polynomials import Poly
+from linlab.proofs.algebra.ring import ZERO, Frac
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.signs import NONNEGATIVE, NULL, times
 from linlab.proofs.algebra.symbolic_matrices import Matrix
@@ -92,7 +93,7 @@ class Prover:
     def as_matrix(self, equation: Equation, withheld: Laws = frozenset()) -> Matrix:
         value = self.difference(equation, withheld)
         if isinstance(value, Frac):
-            return Matrix({} if value.num.is_zero() else {(): value}, None)
+            return Matrix({} if value.num.is_zero else {(): value}, None)
         assert isinstance(value, Matrix)
         return value
 
@@ -108,7 +109,7 @@ class Prover:
         if (equation, withheld) not in self._premises:
             algebra, found = self.algebra, self.zeros(equation, withheld)
             left, right = map(self.evaluator(withheld).value, equation)
-            if isinstance(left, Frac) and isinstance(right, Frac) and not found[0].is_zero():
+            if isinstance(left, Frac) and isinstance(right, Frac) and not found[0].is_zero:
                 indices = algebra.varies(left) | algebra.varies(right)
                 if any(algebra.atoms[a].kind == "log" for a in algebra.degrees(found[0])):
                     with suppress(TooLarge):
@@ -158,7 +159,7 @@ class Prover:
                 uses[atom] == 1
                 and algebra.atoms[atom].kind == "symbol"
                 and not any(algebra.atoms[a].varies for a in written)
-                and premise.derivative(atom).is_constant()
+                and premise.derivative(atom).is_constant
                 for atom in atoms - held
             ):
                 kept.append(premise)

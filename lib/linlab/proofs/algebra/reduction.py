@@ -1,7 +1,8 @@
 """Shortens a matrix by premises read as rules, such as H H → H. It is quick, and often enough."""
 
 from linlab.proofs.algebra.elimination import Elimination
-from linlab.proofs.algebra.ring import ONE, Poly
+from linlab.proofs.algebra.polynomials import Poly
+from linlab.proofs.algebra.ring import ONE
 from linlab.proofs.algebra.symbolic_matrices import (
     Matrix,
     SymbolicMatrices,

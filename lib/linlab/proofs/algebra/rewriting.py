@@ -111,7 +111,7 @@ def solve(
         if not options:
             return definitions, [premise for premise in premises if premise.terms]
         _, place, word = min(options)
-        premise, name = premises[place], word[0].key
+        premise, name = premises[place], word[0]
         scaled = matrices.scale(matrices.algebra.divide(ONE, premise.terms[word]), premise)
         value = matrices.subtract(spelled(word), scaled)
         definitions.append((name, value))
@@ -122,7 +122,7 @@ def _stands_alone(matrices: SymbolicMatrices, word: Word, premise: Matrix) -> bo
     if len(word) != 1 or word[0].kind != "name" or word[0].random != premise.is_random():
         return False
     others = (letter for other in premise.terms if other != word for letter in other)
-    if any(word[0].key in letter.names for letter in others):
+    if any(word[0] in letter.names for letter in others):
         return False
     return matrices.algebra.signs.nonzero(premise.terms[word].num)
 
@@ -245,7 +245,7 @@ def _equal_inverses(
         weight = rule.terms[inside]
         if len(rule.terms) == 2 and matrices.algebra.signs.nonzero(weight.num):
             (other,) = rule.terms.keys() - {inside}
-            if matrices.algebra.add(weight, rule.terms[other]).num.is_zero():
+            if matrices.algebra.add(weight, rule.terms[other]).num.is_zero:
                 yield matrices.subtract(
                     matrices.inverse(spelled(inside)), matrices.inverse(spelled(other))
                 )

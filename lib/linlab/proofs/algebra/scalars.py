@@ -8,15 +8,15 @@ from collections.abc import Collection, Iterator, Mapping
 import flint
 
 from linlab.proofs.algebra import logarithms
+from linlab.proofs.algebra.polynomials import GENERATORS, Poly
 from linlab.proofs.algebra.ring import (
     EXPECTATION_INDEX,
-    GENERATORS,
     ONE,
     ZERO,
     Frac,
-    Poly,
     Ring,
     constant,
+    remembered,
 )
 from linlab.proofs.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs
 from linlab.proofs.faults import Fault, Meter, Problem
@@ -46,26 +46,26 @@ class Algebra(Ring):
             index: self.atom("symbol", name, (), outer_of.get(index, ""))
             for index, name in counts.items()
         }
-        self._totals: dict[tuple[str, bool, str], Frac] = {}
+        self._totals: dict[tuple[str, bool, Frac], Frac] = {}
         self.signs = Signs(self, self.substitute)
 
     def fork(self, meter: Meter) -> Algebra:
         """A copy to check one proof in, so that no proof leaves a trace for the next."""
         twin = copy.copy(self)
         twin.meter = meter
-        twin.atoms, twin.numbers, twin.roots = [*self.atoms], {**self.numbers}, [*self.roots]
-        twin.known_degrees, twin._totals = {}, {**self._totals}
+        twin.atoms, twin.numbers, twin._totals = [*self.atoms], {**self.numbers}, {**self._totals}
+        twin._reach, twin._varies = {**self._reach}, {**self._varies}
         twin.signs = self.signs.fork(twin, twin.substitute)
         return twin
 
     def sqrt(self, value: Frac) -> Frac:
         """The caller answers for `value` not being negative."""
-        if value.num.is_zero():
+        if value.num.is_zero:
             return value
         top, above = self.factor(value.num)
         bottom, below = self.factor(value.den)
         root = self._root(top * bottom, above + below)
-        if value.den.is_one():
+        if value.den.is_one:
             return root
         return self.divide(root, self._root(bottom**2, [(f, 2 * power) for f, power in below]))
 
@@ -105,7 +105,7 @@ class Algebra(Ring):
 
     def total(self, index: str, value: Frac, expand: bool) -> Frac:
         """The sum over an index, or the expectation if the index is EXPECTATION_INDEX."""
-        key = (index, expand, value.key())
+        key = (index, expand, value)
         if key not in self._totals:
             self._totals[key] = self._total(index, value, expand)
         return self._totals[key]
@@ -125,7 +125,7 @@ class Algebra(Ring):
                     below = self.times(below, factor**power)
             fixed = fixed / below
         parts = [(num, ONE)]
-        if not below.is_one():
+        if not below.is_one:
             # Dividing out first gives Σ(y + 1/v) the same moments as Σy + Σ1/v.
             whole, rest = divmod(num, below)
             parts = [(whole, ONE), (rest, self.fraction(ONE.num, below))]
@@ -137,7 +137,7 @@ class Algebra(Ring):
         )
         return (
             self.divide(self.add_all(terms), Frac(fixed))
-            if not fixed.is_one()
+            if not fixed.is_one
             else self.add_all(terms)
         )
 
@@ -153,7 +153,7 @@ class Algebra(Ring):
             yield ONE.num, poly
             return
         for power, part in enumerate(self.coefficients(poly, atoms[0])):
-            if not part.is_zero():
+            if not part.is_zero:
                 for monomial, weight in self._split(part, atoms[1:]):
                     yield monomial * GENERATORS[atoms[0]] ** power, weight
 
@@ -167,11 +167,7 @@ class Algebra(Ring):
             return self._over_second_letter(index, monomial)
         if index == EXPECTATION_INDEX and self._independent and (split := self._split_up(monomial)):
             return split
-        if (
-            index == EXPECTATION_INDEX
-            and monomial.den.is_one()
-            and monomial.num.total_degree() == 1
-        ):
+        if index == EXPECTATION_INDEX and monomial.den.is_one and monomial.num.degree == 1:
             (number,) = self.degrees(monomial.num)
             if (atom := self.atoms[number]).kind == "moment":
                 return self.total(
@@ -210,7 +206,7 @@ class Algebra(Ring):
         Each is a sum over the index or one term of such a sum. Only terms of one index covary.
         """
         (own,) = self.counts
-        if not monomial.den.is_one() or not all(
+        if not monomial.den.is_one or not all(
             map(self._is_of_own_index, self.degrees(monomial.num))
         ):
             return None
@@ -273,7 +269,7 @@ class Algebra(Ring):
     def cancels(self, poly: Poly) -> bool:
         """Whether a combination of sums is zero term by term, once put over one denominator."""
         sums = [a for a in self.degrees(poly) if self.atoms[a].kind == "moment"]
-        indices = {self.atoms[a].name for a in sums if not self.atoms[a].args[0].den.is_one()}
+        indices = {self.atoms[a].name for a in sums if not self.atoms[a].args[0].den.is_one}
         if len(indices) != 1 or (index := indices.pop()) not in self.counts:
             return False
         sums = [atom for atom in sums if self.atoms[atom].name == index]
@@ -281,13 +277,13 @@ class Algebra(Ring):
             return False
         term = ZERO
         for monomial, weight in self._split(poly, sums):
-            if monomial.total_degree() > 1:
+            if monomial.degree > 1:
                 return False
             inside = next((self.atoms[a].args[0] for a in self.degrees(monomial)), None)
             term = self.add(
                 term, self.multiply(Frac(weight), inside or self.divide(ONE, self.counts[index]))
             )
-        return term.num.is_zero()
+        return term.num.is_zero
 
     def covariance(self, a: Frac, b: Frac, expand: bool) -> Frac:
         if not expand:
@@ -320,16 +316,17 @@ class Algebra(Ring):
 
     def _replace(self, target: Frac, atom: int, value: Frac) -> Frac:
         top = self._evaluate(target.num, atom, value)
-        if target.den.is_one():
+        if target.den.is_one:
             return top
         return self.divide(top, self._evaluate(target.den, atom, value))
 
+    @remembered
     def _evaluate(self, poly: Poly, atom: int, value: Frac) -> Frac:
         coefficients = self.coefficients(poly, atom)
         if len(coefficients) < 2:
             return Frac(poly)
-        num, den = coefficients.pop(), ONE.num
-        for coefficient in reversed(coefficients):
+        num, den = coefficients[-1], ONE.num
+        for coefficient in reversed(coefficients[:-1]):
             den = self.times(den, value.den)
             num = self.times(num, value.num) + self.times(coefficient, den)
         return self.fraction(num, den)

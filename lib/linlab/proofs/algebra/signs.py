@@ -12,7 +12,8 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 
-from linlab.proofs.algebra.ring import GENERATORS, ONE, Frac, Poly, Ring, terms
+from linlab.proofs.algebra.polynomials import GENERATORS, Poly
+from linlab.proofs.algebra.ring import ONE, ZERO, Frac, Ring
 
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, UNKNOWN = 3, 5, 6, 7
@@ -44,12 +45,12 @@ class Signs:
     def __init__(self, algebra: Ring, substitute: Substitute) -> None:
         self._algebra = algebra
         self._substitute = substitute
-        self._assumed: dict[str, int] = {}
+        self._assumed: dict[Poly, int] = {}
         # From n > 2: n is u + 2 for a positive u. Each is (atom, u + 2 with u in its slot, sign).
         self._shifts: list[tuple[int, Poly, int]] = []
         self._solutions: list[Solution] = []
         self._solving = False
-        self._found: dict[tuple[str, bool], int] = {}
+        self._found: dict[tuple[Poly, bool], int] = {}
 
     def fork(self, algebra: Ring, substitute: Substitute) -> Signs:
         twin = copy.copy(self)
@@ -76,17 +77,17 @@ class Signs:
                 self._note(factor, NONZERO)
             if power % 2 or sign & NULL:
                 unsigned *= factor**power
-        if not unsigned.is_constant():
+        if not unsigned.is_constant:
             self._note(unsigned, sign)
-        if unsigned.total_degree() == 1 and len(unsigned) > 1:
+        if unsigned.degree == 1 and unsigned.size > 1:
             for atom in algebra.degrees(unsigned):
                 rest, slope = algebra.coefficients(unsigned, atom)
-                if slope == 1 or slope == -1:
+                if slope.is_constant and abs(slope.lead) == 1:
                     self._shifts.append((atom, (GENERATORS[atom] - rest) * slope, sign))
         self._found.clear()
 
     def _note(self, poly: Poly, sign: int) -> None:
-        self._assumed[str(poly)] = self._assumed.get(str(poly), UNKNOWN) & sign
+        self._assumed[poly] = self._assumed.get(poly, UNKNOWN) & sign
 
     def learn(self, solution: Solution, assumptions: list[tuple[Frac, int]]) -> None:
         """Takes a way to solve the facts, and the assumptions as they read after it."""
@@ -111,10 +112,10 @@ class Signs:
         return not self.of(poly) & NULL
 
     def of(self, poly: Poly) -> int:
-        if poly.is_constant():
-            return _of_number(poly.leading_coefficient())
-        self._algebra.meter.charge(4 + len(poly))
-        key = (str(poly), self._solving)
+        if poly.is_constant:
+            return _of_number(poly.lead)
+        self._algebra.meter.charge(4 + poly.size)
+        key = (poly, self._solving)
         if key not in self._found:
             # Assumptions such as a ≥ b can lead from the sign of a back to itself.
             self._found[key] = UNKNOWN
@@ -132,17 +133,17 @@ class Signs:
                 settled = times(settled, sign)
             else:
                 doubtful, together = times(doubtful, sign), together * factor**power
-        return times(settled, doubtful & self._assumed.get(str(together), UNKNOWN))
+        return times(settled, doubtful & self._assumed.get(together, UNKNOWN))
 
     def _of_factor(self, poly: Poly) -> int:
-        sign = self._assumed.get(str(poly), UNKNOWN)
+        sign = self._assumed.get(poly, UNKNOWN)
         if sign in (POSITIVE, NEGATIVE):
             return sign
         written = self._algebra.degrees(poly)
-        sign &= self._of_atom(*written) if len(poly) == 1 else self._term_by_term(poly, {})
+        sign &= self._of_atom(*written) if poly.size == 1 else self._term_by_term(poly, {})
         for atom, shifted, shift_sign in self._shifts:
             if sign not in (POSITIVE, NEGATIVE) and atom in written:
-                moved = poly * 0
+                moved = ZERO.num
                 for coefficient in reversed(self._algebra.coefficients(poly, atom)):
                     moved = self._algebra.times(moved, shifted) + coefficient
                 sign &= self._term_by_term(moved, {atom: shift_sign})
@@ -186,10 +187,10 @@ class Signs:
 
     def _term_by_term(self, poly: Poly, given: dict[int, int]) -> int:
         """A sum has a sign if all its terms lean the same way."""
-        self._algebra.meter.charge(10 * len(poly))
+        self._algebra.meter.charge(10 * poly.size)
         atoms = {a: given.get(a) or self.of(GENERATORS[a]) for a in self._algebra.degrees(poly)}
         seen, may_vanish = 0, NULL
-        for coefficient, powers in terms(poly):
+        for coefficient, powers in poly.terms:
             sign = _of_number(coefficient)
             for atom, power in powers:
                 sign = times(sign, _raised(atoms[atom], power))

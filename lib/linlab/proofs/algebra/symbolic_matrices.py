@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
@@ -17,22 +16,32 @@ MAX_LETTERS = 40
 MAX_KEY = 2_000
 
 
-@dataclass(frozen=True, order=True)
-class Letter:
-    """`kind` is name, or flipped for a name transposed; or else inv, E, tr or T of `inside`.
+class Letter(str):
+    """It is its own key. `kind` is name, or flipped for a name transposed; or else inv, E, tr or T
+    of `inside`.
 
     T is a transpose that the line may not work out, because it does not cite the law.
     """
 
-    key: str
-    kind: str = field(compare=False)
-    shape: tuple[int | str, int | str] = field(compare=False)
-    names: frozenset[str] = field(compare=False)
-    random: bool = field(compare=False)
-    inside: Matrix = field(compare=False)
+    kind: str
+    shape: tuple[int | str, int | str]
+    names: frozenset[str]
+    random: bool
+    inside: Matrix
 
-    def __hash__(self) -> int:
-        return hash(self.key)
+    def __new__(
+        cls,
+        key: str,
+        kind: str,
+        shape: tuple[int | str, int | str],
+        names: frozenset[str],
+        random: bool,
+        inside: Matrix,
+    ) -> Letter:
+        letter = super().__new__(cls, key)
+        letter.kind, letter.shape, letter.names = kind, shape, names
+        letter.random, letter.inside = random, inside
+        return letter
 
 
 Word = tuple[Letter, ...]
@@ -43,10 +52,7 @@ class Matrix(NamedTuple):
     shape: Shape
 
     def key(self) -> str:
-        return "+".join(
-            self.terms[word].key() + " ".join(letter.key for letter in word)
-            for word in sorted(self.terms)
-        )
+        return "+".join(self.terms[word].key() + " ".join(word) for word in sorted(self.terms))
 
     def letters(self) -> set[Letter]:
         """Every letter, those inside others too."""
@@ -111,7 +117,7 @@ class SymbolicMatrices:
             found[word] = self.algebra.add(found[word], weight) if word in found else weight
             if len(found) > MAX_WORDS or len(word) > MAX_LETTERS:
                 raise TooLarge("a matrix expression is too long once multiplied out")
-        return Matrix({w: weight for w, weight in found.items() if not weight.num.is_zero()}, shape)
+        return Matrix({w: weight for w, weight in found.items() if not weight.num.is_zero}, shape)
 
     def add(self, a: Matrix, b: Matrix) -> Matrix:
         return self.collect([*a.terms.items(), *b.terms.items()], sum_shape(a.shape, b.shape))
@@ -158,7 +164,7 @@ class SymbolicMatrices:
             return letter.inside
         if letter.kind != "name":
             return self.apply(letter.kind, self.transpose(letter.inside))
-        return _flipped_name(letter.key, letter.shape, letter.random)
+        return _flipped_name(letter, letter.shape, letter.random)
 
     def apply(self, kind: str, inside: Matrix) -> Matrix:
         """Does to a matrix what a letter of this kind does to its inside."""

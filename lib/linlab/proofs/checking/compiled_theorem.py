@@ -8,8 +8,9 @@ from itertools import combinations
 
 from linlab.proofs.algebra.elimination import Elimination
 from linlab.proofs.algebra.inequalities import SIGN_OF, claim_follows
+from linlab.proofs.algebra.polynomials import GENERATORS
 from linlab.proofs.algebra.prover import Prover
-from linlab.proofs.algebra.ring import GENERATORS, Frac
+from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.signs import (
     POSITIVE,

@@ -1,7 +1,7 @@
 """Tells a claim that only restates facts from one that does something with them."""
 
+from linlab.proofs.algebra.polynomials import GENERATORS
 from linlab.proofs.algebra.prover import Prover, entries
-from linlab.proofs.algebra.ring import GENERATORS, terms
 from linlab.proofs.algebra.symbolic_matrices import Matrix
 from linlab.proofs.numeric.probes import Tester
 from linlab.proofs.syntax.tree import Claim, Equation
@@ -55,4 +55,4 @@ def _monomials(prover: Prover, equation: Equation) -> set[object]:
     gap = prover.difference(equation)
     if isinstance(gap, Matrix):
         return set(gap.terms)
-    return {tuple(powers) for entry in entries(gap) for _, powers in terms(entry.num)}
+    return {tuple(powers) for entry in entries(gap) for _, powers in entry.num.terms}

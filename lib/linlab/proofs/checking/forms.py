@@ -98,7 +98,7 @@ class Forms:
 
 def unsigned(value: Value) -> str:
     """A key that a number shares with its negative."""
-    if isinstance(value, Frac) and value.num.leading_coefficient() < 0:
+    if isinstance(value, Frac) and value.num.lead < 0:
         value = value.negated()
     return key_of(value)
 

@@ -95,7 +95,7 @@ class Goals:
 
     def _are_equal(self, a: Frac, b: Frac) -> bool:
         algebra = self._prover.algebra
-        return algebra.tidy(algebra.times(a.num, b.den) - algebra.times(b.num, a.den)).is_zero()
+        return algebra.tidy(algebra.times(a.num, b.den) - algebra.times(b.num, a.den)).is_zero
 
 
 def _implies(relation: str, wanted: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
-from linlab.proofs.algebra.ring import Frac, terms
+from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.steps import Reasons, Step
 from linlab.proofs.faults import Fault
@@ -197,5 +197,5 @@ def _expands_wrongly(prover: Prover, claim: Claim, above: list[Claim]) -> bool:
     right, written = map(prover.evaluator().value, pair)
     if not isinstance(right, Frac) or not isinstance(written, Frac) or not right.num:
         return False
-    monomials = [[powers for _, powers in terms(value.num)] for value in (right, written)]
+    monomials = [[powers for _, powers in value.num.terms] for value in (right, written)]
     return monomials[0] == monomials[1] and prover.algebra.divide(written, right).rational() is None

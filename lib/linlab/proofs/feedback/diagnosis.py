@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from linlab.proofs.algebra.inequalities import claim_follows
-from linlab.proofs.algebra.ring import Frac, Poly
+from linlab.proofs.algebra.polynomials import Poly
+from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.steps import State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -119,16 +120,16 @@ def _hidden_division(derivation: Derivation, step: Step) -> Fault | None:
     if prover.theorem.abstract or step.claim.relation != "=" or not above:
         return None
     (premise, *_), (target, *_) = prover.zeros(above[0]), prover.zeros(step.claim.sides)
-    if premise.is_zero() or target.is_zero():
+    if premise.is_zero or target.is_zero:
         return None
     rest: Poly = premise / algebra.gcd(premise, target)
-    if len(rest) == len(premise) and rest.total_degree() == premise.total_degree():
+    if rest.size == premise.size and rest.degree == premise.degree:
         return None
     doubtful = [
         factor for factor, _ in algebra.factor(rest)[1] if not algebra.signs.nonzero(factor)
     ]
     left_over = algebra.factor(target / algebra.gcd(premise, target))[1]
-    if len(doubtful) != 1 or len(doubtful[0]) > 3 or any(len(f) > 1 for f, _ in left_over):
+    if len(doubtful) != 1 or doubtful[0].size > 3 or any(f.size > 1 for f, _ in left_over):
         return None
     if _holds_squared(derivation, step):
         return None

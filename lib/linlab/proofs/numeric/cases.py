@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linlab.proofs.algebra.evaluation import Value
+from linlab.proofs.algebra.polynomials import Poly
 from linlab.proofs.algebra.prover import Prover, entries
-from linlab.proofs.algebra.ring import EXPECTATION_INDEX, Frac, Poly, terms
+from linlab.proofs.algebra.ring import EXPECTATION_INDEX, Frac
 from linlab.proofs.algebra.symbolic_matrices import Letter, Matrix, Word
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.tree import FREE
@@ -56,7 +57,7 @@ class Cases:
     def of(self, value: Frac | Matrix) -> Array:
         if isinstance(value, Frac):
             top = self._poly(value.num)
-            return top if value.den.is_one() else top / self._poly(value.den)
+            return top if value.den.is_one else top / self._poly(value.den)
         products = {w: self._word(w) for w in value.terms if w}
         side = next((product.shape[-1] for product in products.values()), 1)
         total = np.zeros((1,) * (len(self._axes) + 3))
@@ -71,9 +72,9 @@ class Cases:
             return sum(self.rounding(value.terms[w]) * float(size) for w, size in products)
         size = sum(
             abs(coefficient) * math.prod(self._size(atom) ** power for atom, power in powers)
-            for coefficient, powers in terms(value.num)
+            for coefficient, powers in value.num.terms
         )
-        below = 1 if value.den.is_one() else _middle(abs(self._poly(value.den)))
+        below = 1 if value.den.is_one else _middle(abs(self._poly(value.den)))
         error = float(_ROUNDING * size / below)
         return error if math.isfinite(error) else 0
 
@@ -83,11 +84,11 @@ class Cases:
         return self._sizes[atom]
 
     def _poly(self, poly: Poly) -> Array:
-        if poly.is_one():
+        if poly.is_one:
             return self._one
-        self._algebra.meter.charge(20 * len(poly))
+        self._algebra.meter.charge(20 * poly.size)
         total = 0 * self._one
-        for coefficient, powers in terms(poly):
+        for coefficient, powers in poly.terms:
             term: Any = float(coefficient)
             for atom, power in powers:
                 term = term * (self._atom(atom) if power == 1 else self._atom(atom) ** power)
@@ -144,7 +145,7 @@ class Cases:
 
     def _letter(self, letter: Letter) -> Array:
         if letter.kind == "name":
-            return self._values[letter.key]
+            return self._values[letter]
         inside = self.of(letter.inside)
         if letter.kind == "inv":
             inside = np.nan_to_num(inside)

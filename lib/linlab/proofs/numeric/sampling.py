@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linlab.proofs.algebra import rewriting
+from linlab.proofs.algebra.polynomials import GENERATORS
 from linlab.proofs.algebra.prover import Prover
-from linlab.proofs.algebra.ring import EXPECTATION_INDEX, GENERATORS, Frac
+from linlab.proofs.algebra.ring import EXPECTATION_INDEX, Frac
 from linlab.proofs.algebra.signs import NEGATIVE, NULL, POSITIVE, Solution
 from linlab.proofs.numeric.cases import Array, Cases, Values, axes, parts
 from linlab.proofs.syntax.tree import Equation
