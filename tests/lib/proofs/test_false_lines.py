@@ -261,17 +261,3 @@ def test_notation_in_doubt_has_one_meaning_in_a_proof(name, first, second):
 def test_a_general_rule_or_a_special_case_must_be_true(name, remark, is_true):
     report = THEOREMS[name].check(f"{MODELS[name]}\n{remark}")
     assert (report.credit == 1) == is_true, report.message
-
-
-@pytest.mark.parametrize(
-    ("text", "mark"),
-    [
-        ("sum_i H_ii = k", "follows"),
-        (r"$\sum_{i=1}^n \sum_{j=1}^n h_{ij} e_i e_j = e'He$", "follows"),
-        ("sum_i H_ii^2 = k^2", "refused"),
-        (r"$\sum_{i=1}^k H_{ii} = k$", "refused"),
-        ("sum_i sum_j H_ij e_i eps_j = e'H e", "refused"),
-    ],
-)
-def test_a_trace_and_a_quadratic_form_may_be_written_in_entries(text, mark):
-    assert marks("expected_rss", text) == [mark]

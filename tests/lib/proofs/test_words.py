@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lib.proofs.corpus import THEOREMS
+from tests.lib.proofs.corpus import DRAWN, THEOREMS
 
 RIDGE = "b_ridge = Sxx/(Sxx + lambda)*b_ols"
 BACKWARDS = [RIDGE, "(Sxx + lambda)*b_ridge = Sxx*b_ols", "(Sxx + lambda)*b_ridge = Sxy"]
@@ -124,3 +124,40 @@ def test_a_formula_that_is_denied_is_neither_proved_nor_a_fault():
     goal = "p = 1/(1 + exp(-z))"
     assert theorem.check(f"{work} It is false that {goal}").outcome == "unfinished"
     assert theorem.check(f"{work} It is not true that p = exp(z). So {goal}").outcome == "proved"
+
+
+SQUARES = (
+    "h = u'H'H u >= 0. Let w = H u - h u. Then 0 <= w'w = u'H u - 2 h u'H u + h^2 u'u = h - h^2"
+)
+
+
+@pytest.mark.parametrize(
+    ("ending", "problem"),
+    [
+        ("Dividing by h gives h <= 1.", "a division by what may be zero"),
+        ("If h vanishes we are done, and otherwise dividing by h gives h <= 1.", None),
+    ],
+)
+def test_a_division_in_words_needs_a_divisor_that_is_not_zero(ending, problem):
+    report = THEOREMS["leverage_bounds"].check(f"{SQUARES}, so h^2 <= h. {ending}")
+    assert (report.problem, report.credit == 1) == (problem, problem is None)
+
+
+@pytest.mark.parametrize(("title", "is_proof"), [("ridge slope", True), ("ols slope", False)])
+def test_words_may_give_a_name_a_nickname(title, is_proof):
+    work = FORWARDS.replace("b_ridge", "b")
+    report = THEOREMS["ridge"].check(f"Write b for the {title}.\n{work}")
+    assert (report.credit == 1) == is_proof, report.message
+
+
+@pytest.mark.parametrize(
+    "mean",
+    [
+        "M = (11*ubar + 13*vbar)/24\n",
+        "M = (11*r*ubar + 13*r*vbar)/(24*r) = (11*ubar + 13*vbar)/24\n",
+    ],
+)
+def test_a_sum_of_two_squares_may_be_written_out_with_no_word_of_a_cross_term(mean):
+    terms = "11*r*(ubar - #)^2 + 13*r*(vbar - #)^2".replace("#", "(11*ubar + 13*vbar)/24")
+    proof = f"{mean}BSS = {terms} = 11*13*r*(ubar - vbar)^2/(11 + 13)"
+    assert DRAWN["bank_two_means"].check(proof).outcome == "proved"

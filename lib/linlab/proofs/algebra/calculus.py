@@ -78,8 +78,9 @@ def gradient(
     algebra, ((letter,),) = matrices.algebra, vector.terms
     variable, size = letter, letter.shape[0]
     is_number = value.shape in (None, (1, 1))
-    if not is_number and value.shape != letter.shape:
-        message = "Only a number, or a column as long as the variable, has a derivative here."
+    rows, columns = value.shape or (1, 1)
+    if columns != 1:
+        message = "Only a number or a column has a derivative here."
         raise Fault(Problem.SHAPE, message)
     unsupported = Fault(Problem.UNSUPPORTED, "The derivative of this cannot be checked.")
 
@@ -109,7 +110,7 @@ def gradient(
             found.append(matrices.product(factors))
         return found
 
-    total = Matrix({}, (size, 1) if is_number else (size, size))
+    total = Matrix({}, (size, 1) if is_number else (rows, size))
     for word, weight in value.terms.items():
         for part in of_word(word):
             total = matrices.add(total, matrices.scale(weight, part))

@@ -301,7 +301,7 @@ class _Decision:
         return value
 
     def _lengths(self, sides: list[Node], target: Matrix) -> list[Matrix]:
-        """Each v'v that is written here as a product, or is a term of the target."""
+        """Each variance or product v'v that is written here, and each v'v in the target."""
         evaluator, matrices = self._evaluator, self._evaluator.symbolic
         products = [
             [matrices.product([Matrix({(x,): ONE}, x.shape)]) for x in w] for w in target.terms
@@ -311,7 +311,9 @@ class _Decision:
             factors = node.args[:1] * 2 if is_square else node.args if node.op == "mul" else ()
             values = map(evaluator.value, factors)
             products.append([value for value in values if isinstance(value, Matrix)])
-        found: dict[str, Matrix] = {}
+        # A variance is the mean of such a length.
+        variances = (evaluator.value(n) for side in sides for n in side.walk() if n.op == "Var")
+        found = {v.key(): v for v in variances if isinstance(v, Matrix) and v.shape == (1, 1)}
         for factors_ in filter(None, products):
             whole = matrices.product(factors_)
             for start in range(1, len(factors_)) if whole.shape == (1, 1) else ():

@@ -96,11 +96,22 @@ class Assertions:
         return (
             len(terms) == 2
             and all(map(_is_square, terms))
-            and (whole.meaning().op == "name" or _is_square(whole))
+            and (self._names_one_term(whole.meaning()) or _is_square(whole))
             and self._is_opening()
             and self._page.forms.is_goal_side(start)
             and not cues.VANISHES.search(self._text)
             and self._page.hidden(replace(step, reasons=reasons)) > 0
+        )
+
+    def _names_one_term(self, node: Node) -> bool:
+        """Unlike a name that is defined as a sum of two squares."""
+        facts = self._prover.equations(self._prover.theorem.facts)
+        bodies = (body for name, body in facts if name.op == "name" and name.text == node.text)
+        return node.op == "name" and not any(
+            len(terms := operands_of(body, "add")) == 2
+            and all(map(_is_square, terms))
+            and all(term.op != "sum" for term in terms)
+            for body in bodies
         )
 
     def _is_opening(self) -> bool:

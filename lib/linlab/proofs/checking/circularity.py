@@ -19,6 +19,7 @@ _IN_WORDS = {
     r"(\w+)' = \1": rf"\b#\W+{_IS}s[yi]mm?[eé]tri",
     r"(\w+)[ *]\1 = \1": rf"\b#\W+{_IS}(?:idempoten|pro[jy]e[ck])",
     r"E\((\w+)\) = \w+": rf"{_IS}(?:unbiased|sans biais|erwartungstreu|insesgad)|without bias",
+    r"(rho)\^2 <= 1": r"corr[eé]lations?\s+(?:\w+\s+){0,2}(?:exceed|between|at most|bounded|entre)",
     r"(OR) = .*": r"multiplies the odds|multiplie la cote|odds (?:are|get) multiplied",
 }
 
@@ -68,7 +69,8 @@ def drawn_from(goal: Step, later: list[Step]) -> list[Step]:
                 is_drawn = is_drawn or (is_wordless and has_no_words)
             else:
                 # A goal with no word of announcement may still be a heading.
-                is_drawn = not is_announced and (cues.SO.match(words) or goal in rests_on([step]))
+                is_drawn = cues.SO.match(words) or cues.OPERATES.match(words)
+                is_drawn = not is_announced and (is_drawn or goal in rests_on([step]))
                 is_wordless = has_no_words
             if not (is_drawn or cues.IMPLIES.match(words)):
                 break

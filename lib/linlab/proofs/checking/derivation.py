@@ -21,7 +21,14 @@ from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.leaps import Leaps
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.readings import Readings
-from linlab.proofs.checking.rules import LUCKY_DERIVATIVE, SPLIT, false_rule, is_lucky_derivative
+from linlab.proofs.checking.rules import (
+    LUCKY_DERIVATIVE,
+    SPLIT,
+    doubtful_divisor,
+    false_rule,
+    is_a_fact,
+    is_lucky_derivative,
+)
 from linlab.proofs.checking.search import Search
 from linlab.proofs.checking.step_size import StepSize
 from linlab.proofs.checking.steps import Reasons, Result, State, Step, rests_on
@@ -75,6 +82,12 @@ class Derivation:
         if reasons and step.claim.relation == "=" and (message := self._false_rule(step, reasons)):
             step.fault = Fault(Problem.FALSE, message)
             return
+        if reasons and any(reasons) and (factor := doubtful_divisor(self.prover, step)):
+            message = (
+                f"This divides by `{factor}`, which may be zero. Treat that case, or avoid it."
+            )
+            step.fault = Fault(Problem.DIVISION, message)
+            return
         if reasons and (self._puts_in_goal(step, reasons) or self._argues_from_goal(step, reasons)):
             step.fault = assumed_goal()
             return
@@ -109,9 +122,13 @@ class Derivation:
     def _argues_from_goal(self, step: Step, reasons: Reasons) -> bool:
         """Whether the words give an open goal as the reason for a step that needs a fact unseen."""
         line, goals = step.line, enumerate(self._theorem.goals)
+        if not reasons.cited and step.claim.relation == "=":
+            return False
+        is_argued = any(argues_from(line, goal.text) for n, goal in goals if n not in self.reached)
+        if step.claim.relation != "=":
+            return is_argued and any(reasons) and step.goal is None
         return (
-            bool(reasons.cited)
-            and any(argues_from(line, goal.text) for n, goal in goals if n not in self.reached)
+            is_argued
             and not line.chain.continues
             and not self.page.forms.is_goal_side(line.chain.members[0])
             # A step that builds on earlier work may hide one fact.
@@ -133,8 +150,8 @@ class Derivation:
         if message is None:
             return None
         # A theorem may give E(XY) = E(X) E(Y) as a fact.
-        if message == SPLIT and len(self.restated(step.claim, self.needs_of(step.claim))[0]) == 1:
-            return None
+        if message == SPLIT:
+            return None if is_a_fact(self.prover, step.claim) else message
         return None if self._as_cited(step, self.sound_results()) else message
 
     def _is_true(self, step: Step) -> bool:
@@ -167,7 +184,8 @@ class Derivation:
             step.state, step.fault = State.FAULTY, assumed_goal()
         elif later and not cues.OBVIOUS.search(line.opening) and not line.cites:
             is_opening = not any(other.support for other in self.sound)
-            if is_opening or re.match(r"\W*:", later[0].words):
+            is_heading = is_opening and not cues.OPERATES.match(later[0].words)
+            if is_heading or re.match(r"\W*:", later[0].words):
                 step.state = State.ANNOUNCED
         return step.state != State.TOO_BIG
 

@@ -196,10 +196,14 @@ class Page:
     def _is_summed(self, step: Step, premise: Equation, context: Equation | None) -> bool:
         """Whether a step names the sum of a term that stands in a line about one observation."""
         name, total = premise
+        if total.op == "mul" and [factor.op for factor in total.args] == ["sum", "over"]:
+            # A mean square, unlike a plain mean, whose term stands in nearly every line.
+            total = total.args[0] if total.args[0].args[0].args else total
         return (
             context is not None
             and total.op == "sum"
-            and name.text in step.claim.names()
+            and any(own in step.claim.names() for own in name.names()[:1])
+            and name.op in ("name", "pow")
             and not any(node.op == "sum" for side in context for node in side.walk())
             and any(self.forms.form(total.args[0]) in self.forms.parts_of(s) for s in context)
         )

@@ -16,6 +16,7 @@ from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.steps import Reasons, Step
 from linlab.proofs.faults import Fault
 from linlab.proofs.numeric.refutation import refute
+from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.tree import Claim, Node
 
@@ -106,6 +107,33 @@ def false_rule(
         return "A sign or a factor is wrong in this expansion. The sides are equal only by luck."
     is_split = any(reasons) and _splits_a_product(prover, claim, above, is_refuted)
     return SPLIT if is_split else None
+
+
+def doubtful_divisor(prover: Prover, step: Step) -> str | None:
+    """What the words say the line above is divided by, if it may be zero."""
+    words, algebra = step.line.words[-200:], prover.algebra
+    if not step.above or not cues.DIVIDES.search(words) or cues.BY_CASES.search(words):
+        return None
+    above, (left, right) = step.above[0], step.claim.sides
+    is_sign = step.claim.relation != "=" and right.text == "0" and left.op != "add"
+    if is_sign or (step.claim.relation == "=") != (above.claim.relation == "="):
+        return None  # as in "dividing by n > 0"
+    before, after = (prover.difference(claim.sides) for claim in (above.claim, step.claim))
+    if above.steps[-1].line is step.line or not (isinstance(before, Frac) and before.num):
+        return None
+    if not isinstance(after, Frac) or not after.num:
+        return None
+    factor = algebra.divide(before, after)
+    is_doubtful = factor.den.is_constant() and not algebra.signs.nonzero(factor.num)
+    return algebra.describe(factor.num) if is_doubtful else None
+
+
+def is_a_fact(prover: Prover, claim: Claim) -> bool:
+    """Whether one equation of the facts gives the claim, and the claim gives it back."""
+    return any(
+        prover.follows(claim.sides, (), [fact]) and prover.follows(fact, (), [claim.sides])
+        for fact in prover.equations(prover.theorem.facts)
+    )
 
 
 def is_lucky_derivative(prover: Prover, step: Step, reasons: Reasons) -> bool:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 
 from linlab.proofs.algebra.inequalities import require_numbers
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.entries import is_about_some_entries, require_true
 from linlab.proofs.checking.hindsight import review
 from linlab.proofs.checking.readings import OpenChain
 from linlab.proofs.checking.remarks import is_common_knowledge
@@ -101,6 +102,18 @@ class _Walk:
         before = next((c for c in reversed(self._chains) if c.readings and c is not chain), None)
         return [*(chain.readings if chain else ()), *(before.readings if before else ())]
 
+    def _resumed(self, chain: OpenChain, claim: Claim) -> list[Result]:
+        """An identity that a new chain takes up again, after a list of the facts that it needs."""
+        earlier = [c for c in reversed(self._chains) if c.readings and c is not chain]
+        recalled = len(list(takewhile(lambda other: other.readings[0].copies, earlier)))
+        if chain.readings or not 1 < recalled < len(earlier):
+            return []
+        start = outline(claim.sides[0])
+        results = (r for r in earlier[recalled].readings if not r.support)
+        return [
+            r for r in results if r.claim.relation == "=" and outline(r.claim.sides[0]) == start
+        ]
+
     def _link(self, line: Line, chain: OpenChain | None) -> None:
         if chain is None:
             chain = OpenChain(len(self._chains), line)
@@ -122,7 +135,8 @@ class _Walk:
                 continue
             if chain.last and relation:
                 claim = Claim((chain.last, member), relation)
-                self._extend(chain, Step(line, claim, chain.number, self._above(chain)))
+                above = self._above(chain) + self._resumed(chain, claim)
+                self._extend(chain, Step(line, claim, chain.number, above))
             chain.last = member
         self._note_labels(line, chain)
         self._derivation.reach(
@@ -145,9 +159,14 @@ class _Walk:
     def _extend(self, chain: OpenChain, step: Step) -> None:
         try:
             self._prover.algebra.meter.charge(_STEP_COST + 5 * len(self._derivation.results))
-            require_numbers(self._prover, step.claim)
-            self._require_one_shape(chain, step)
-            if any(loose_letters(side, self._theorem.vocabulary) for side in step.claim.sides):
+            is_of_entries = is_about_some_entries(step)
+            if not is_of_entries:
+                require_numbers(self._prover, step.claim)
+                self._require_one_shape(chain, step)
+            if is_of_entries:
+                require_true(self._prover, self._derivation.compiled.examples, step)
+                step.state = State.ASIDE
+            elif any(loose_letters(side, self._theorem.vocabulary) for side in step.claim.sides):
                 self._judge_pair(step)
             elif cues.DENIES.search(step.line.words[-40:]) or (
                 step.claim.relation == "!=" and cues.IN_GENERAL.search(step.line.around)
@@ -217,6 +236,9 @@ class _Walk:
         is_setting = not any(side.meaning().args and side.names() for side in step.claim.sides)
         if is_setting and not step.claim.sides[1].names() and cues.GIVES.match(line.after):
             return True
+        if not is_setting and cues.IN_PARTICULAR.search(line.opening):
+            others = cues.IN_PARTICULAR.sub("", line.opening) + line.around[len(line.opening) :]
+            return cues.HYPOTHETICAL.search(others) is not None
         is_closing = len(self._derivation.reached) == len(self._theorem.goals) and not line.leads
         is_simple = is_setting or is_closing or step.claim.relation != "="
         return is_simple and cues.HYPOTHETICAL.search(line.opening) is not None
@@ -253,12 +275,15 @@ class _Walk:
     def _judge_pair(self, step: Step) -> None:
         """A claim such as Cov(y_i, y_j) = 0 must be true, though no later step can use it."""
         line, vocabulary = step.line, self._theorem.vocabulary
-        alike = cues.SAME_INDEX.search(line.after.partition("\n")[0] + " " + line.words[-40:])
-        readings = [about_one_index(step.claim, vocabulary, alike is not None)]
+        nodes = (node for side in step.claim.sides for node in side.walk())
+        has_delta = any(node.op == "distinct" for node in nodes) and step.claim.names()
+        said = line.after.partition("\n")[0] + " " + line.words[-40:]
+        alike = bool(cues.SAME_INDEX.search(said)) and not has_delta
+        readings = [about_one_index(step.claim, vocabulary, alike)]
         if alike and cues.OTHER_INDEX.search(line.after + line.words):
             readings.append(about_one_index(step.claim, vocabulary))
         if all(map(self._readings.is_refuted, readings)) or (
-            (alike := cues.ALL_PAIRS.match(line.after))
+            (alike := bool(cues.ALL_PAIRS.match(line.after) or has_delta))
             and self._readings.is_refuted(about_one_index(step.claim, vocabulary, True))
         ):
             where = "are the same" if alike else "differ"

@@ -2,6 +2,7 @@
 
 import re
 
+from linlab.proofs.syntax.entries import letters_of
 from linlab.proofs.syntax.functions import FUNCTIONS
 from linlab.proofs.syntax.indices import free_letters
 from linlab.proofs.syntax.names import Vocabulary, default_latex, spelling
@@ -44,6 +45,8 @@ def latex(node: Node, vocabulary: Vocabulary) -> str:
             return vocabulary.latex.get(node.text) or abbreviation_latex(node.text)
         if op == "abbreviation":
             return abbreviation_latex(node.text)
+        if op == "group" and (letters := letters_of(node)):
+            return f"{{{base(args[0])}}}_{{{letters}}}"
         if op == "group":
             inner = args[0].bare()
             return show(inner) if node.text == "{" and is_fraction(inner) else bracketed(inner)

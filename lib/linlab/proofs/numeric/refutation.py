@@ -41,6 +41,11 @@ def cases_where(prover: Prover, values: Values, claim: Claim) -> Values:
     return {name: value[holds] for name, value in values.items()} if holds.any() else {}
 
 
+def failures(prover: Prover, values: Values, claim: Claim) -> list[Array]:
+    """Where a claim fails: in which cases, and for named matrices in which entries."""
+    return [fails for _, _, fails in _compared(prover, values, claim)]
+
+
 def _compared(prover: Prover, values: Values, claim: Claim) -> Iterator[tuple[Array, Array, Array]]:
     """For each entry of a written matrix, or else once: both sides, and where the claim fails."""
     if not values:

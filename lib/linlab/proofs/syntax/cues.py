@@ -77,6 +77,17 @@ SO = _any_of(
 )
 # "Multiplying by n, ...", "en divisant": something is done to the line above.
 GOES_ON = _any_of(r"^\W*(?:\w+ing|en_\w+ant|i\.e|that_is|or)", _WHOLE)
+# All the words before a formula, if they only name what is done to the line above.
+OPERATES = _any_of(
+    r"^\W*(?:now_)?(?:multipl|divid|divis|squar|rearrang)\w*",
+    r"(?:\s+(?:both sides|through|this|it|out))*(?:\s+(?:by|par|por)\s+\S+)?"
+    r"(?:\W+(?:gives|we get|to get))?\W*$",
+)
+DIVIDES = _any_of(r"divid\w+ divis\w+ cancel(?:l?ing)?_(?:the|by) teil(?:en|t)", _WHOLE)
+# "If h = 0 we are done; otherwise ...".
+BY_CASES = _any_of(
+    "if otherwise else unless cases? si sinon cas wenn falls sonst fall caso se", _WHOLE
+)
 # "..., which equals", just before a formula that has no relation of its own.
 EQUALS = _any_of(
     r"is equals? becomes? gives? leaves? (?:simplifies|reduces|equal)_to definition_of vaut "
@@ -116,6 +127,8 @@ SUPPOSES = _any_of(
 # "If λ = 0, ...", "to test H₀: ...": the sentence is about a special case.
 HYPOTHETICAL = _any_of(
     r"if when whenever unless case taking putting setting letting example instance e\.g "
+    r"iff ssi equality égalité gleichheit als indien wanneer om när hvis når jos jeśli gdy pokud "
+    r"eğer если когда jika nếu なら とき 경우 "
     r"h_?\{?[0₀] hypoth\w+ test\w* partic[ou]l\w+ would si quand lorsque cas prenant exemple "
     r"wenn falls fall beispiel cuando caso ejemplo se quando если 若 当 "
     r"(?:for|pour|für|para|per)(?!_(?:all|any|every|each|tou[st]|jede|tod[oa]|cada|ogni))",
@@ -129,6 +142,10 @@ IN_THE_LIMIT = re.compile(
 )
 # "As a is positive, ...": a general rule is meant for such numbers only.
 POSITIVE = re.compile(r"posit|n[eé]gativ|[>≥]|正|полож", re.IGNORECASE)
+# Just before a formula, these words draw it from what is above, and set no condition.
+IN_PARTICULAR = _any_of(
+    r"(?:[ie]n|em)_partic[ou]l\w+", r"(?:\W+(?:we|have|get|see|that|on|a))*\W*$"
+)
 # "In general E(XY) ≠ E(X) E(Y)": the sides are only said to differ sometimes.
 IN_GENERAL = _any_of(r"g[eé]n[eé]ral\w* allgemein\w* usually need_not not_always", _WHOLE)
 # All the words between the formulas of "z = 0 gives p = 1/2".
@@ -164,6 +181,7 @@ EQUIVALENT = re.compile(
 SUFFICES = re.compile(_ENOUGH, re.IGNORECASE)
 # "... if i = j": which pairs of observations a formula is about.
 SAME_INDEX = re.compile(r"\b[i-l]\s*==?\s*[i-l]\b")
+CLAUSE_END = re.compile(r"\n|\.\s|\bwhich\b")
 ALL_PAIRS = re.compile(r"\W*(?:for (?:all|any|every)|∀)\W*i\W+(?:and\W+)?j[^\w,!≠]*(?:\n|$)")
 OTHER_INDEX = re.compile(r"\b[i-l]\s*(?:!=|≠)\s*[i-l]\b")
 # Each "and" of one letter, with words that show its language.

@@ -1,32 +1,201 @@
-"""Rewrites two sums over the entries of a named matrix: a quadratic form, and a trace."""
+"""Reads entries of matrices that are known by name: `Σ_j X_ij b_j` is entry i of `X b`.
+
+What is left with letters that no sum binds is a group whose text is `_` and those letters.
+"""
 
 import re
-from collections.abc import Callable
+import unicodedata
+from typing import NamedTuple
 
-from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
+from linlab.proofs.faults import Fault, Problem
+from linlab.proofs.syntax.lexer import SIGMA, WORD, unknown_limits
+from linlab.proofs.syntax.names import Vocabulary
+from linlab.proofs.syntax.tree import Node
 
-_I, _J = r"(?:_\{?i\}?|ᵢ)", r"(?:_\{?j\}?|ⱼ)"
-_SUM = r"(?:[Σ∑]|sum)(?:{index}|_\{{{letter}=1\}}\^\{{?n\}}?)\s*"
-_OVER_I, _OVER_J = _SUM.format(index=_I, letter="i"), _SUM.format(index=_J, letter="j")
-_MATRIX = r"(?P<matrix>[A-Za-z])"
-# More after the sum's last factor would be inside the sum.
-_END = r"(?=\s*(?:[-+=<>≤≥)\]]|$))"
-_FORM = re.compile(
-    rf"{_OVER_I}{_OVER_J}{_MATRIX}(?:_\{{?ij\}}?|ᵢⱼ)[\s*]*"
-    rf"(?P<column>[A-Za-zα-ω]+){_I}[\s*]*(?P=column){_J}{_END}"
-)
-_TRACE = re.compile(rf"{_OVER_I}{_MATRIX}(?:_\{{?ii\}}?|ᵢᵢ){_END}")
+_SIGMA_OR_WORD = re.compile(rf"{SIGMA}|(?P<word>{WORD})")
+_SUBSCRIPTED = re.compile(r"(.+?)(?:_\{?([i-l]|[a-dh-mr-t],?[a-dh-mr-t])\}?|([ᵢⱼₖ]{1,2}))")
+_BY_AN_ENTRY = re.compile(rf"(/\s*[{{(]?\s*[∂d]\s*(?>{WORD}))( _\{{\w\}})(\s*\}}\s*\}}|\))?")
 
 
-def without_entries(formula: str, theorem: ParsedTheorem, is_name: Callable[[str], bool]) -> str:
-    """`Σ_i Σ_j m_ij u_i u_j` is `u'M u`, and `Σ_i m_ii` is `tr(M)`, where every size is n."""
-    if {side for shape in theorem.shapes.values() for side in shape} != {"n", 1}:
-        return formula
+class _Factor(NamedTuple):
+    """A number, or the entry of a column or a matrix that has these letters."""
 
-    def rewritten(match: re.Match[str]) -> str:
-        matrix, column = match["matrix"].upper(), match.groupdict().get("column")
-        if not is_name(matrix):
+    node: Node
+    letters: str = ""
+
+
+def with_entries_apart(formula: str, vocabulary: Vocabulary) -> str:
+    """The formula with a space before each subscript that picks an entry. `h_ij` is one of H."""
+
+    def apart(match: re.Match[str]) -> str:
+        parts = _SUBSCRIPTED.fullmatch(match["word"] or "")
+        if parts is None or vocabulary.exact(match[0]):
             return match[0]
-        return f" ({column}' {matrix} {column}) " if column else f" tr({matrix}) "
+        letters = unicodedata.normalize("NFKD", parts[2] or parts[3]).replace(",", "")
+        for word in (parts[1], parts[1].upper()):
+            name = vocabulary.exact(word) or ""
+            shape = vocabulary.shapes.get(name)
+            is_own = name.startswith("=") or name == "I" or name in vocabulary.notation
+            if is_own or (shape and (shape[1] == 1) == (len(letters) == 1)):
+                return f"{word} _{{{letters}}}"
+        return match[0]
 
-    return _TRACE.sub(rewritten, _FORM.sub(rewritten, formula))
+    return _BY_AN_ENTRY.sub(r"\1\3\2", _SIGMA_OR_WORD.sub(apart, formula))
+
+
+def entry(matrix: Node, letters: str) -> Node:
+    return Node("group", (matrix,), matrix.start, matrix.end, f"_{letters}")
+
+
+def letters_of(member: Node) -> str:
+    """The letters of an expression that is an entry, and else none."""
+    if member.op == "abbreviation":
+        return letters_of(member.args[0])
+    return member.text[1:] if member.op == "group" and member.text[:1] == "_" else ""
+
+
+def in_matrices(member: Node, vocabulary: Vocabulary) -> Node:
+    """The expression with its sums over entries as products and traces."""
+    if not _has_entries(member):
+        return member
+    node, letters = _single(_Reader(vocabulary).factors(member), member)
+    node = node.moved(member.start, member.end)
+    return entry(node, letters) if letters else node
+
+
+def _has_entries(node: Node) -> bool:
+    return any(part.op == "sum" or letters_of(part) for part in node.walk())
+
+
+class _Reader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+
+    def factors(self, node: Node) -> list[_Factor]:
+        op, args = node.op, node.args
+        if not _has_entries(node):
+            return [_Factor(node)]
+        if op == "group" and (letters := letters_of(node)):
+            return [self._entry(args[0], letters)]
+        if op in ("group", "abbreviation"):
+            return self.factors(args[0])
+        if op == "mul":
+            return [factor for arg in args for factor in self.factors(arg)]
+        if op == "pow" and args[1].bare().text == "2" and _letters(base := self.factors(args[0])):
+            return base * 2
+        if op == "sum":
+            return self._sum(node)
+        if op == "neg":
+            return [_Factor(Node("neg", (Node("number", (), text="1"),))), *self.factors(args[0])]
+        parts = [_single(self.factors(arg), node) for arg in args]
+        if op == "add":
+            return [_added(parts, node)]
+        whole = Node(op, tuple(part.node for part in parts), text=node.text)
+        letters = _letters(parts)
+        if not letters or op == "E":
+            return [_Factor(whole, letters)]
+        if op in ("Var", "Cov") and all(len(part.letters) == 1 for part in parts):
+            return [_Factor(whole, parts[0].letters + parts[-1].letters)]
+        raise _unsupported(node)
+
+    def _entry(self, matrix: Node, letters: str) -> _Factor:
+        if not _has_entries(matrix):
+            return _Factor(matrix, letters)
+        derivative = matrix.bare()
+        if derivative.op == "diff":
+            body, own = _single(self.factors(derivative.args[0]), matrix)
+            if len(own + letters) <= 2:
+                return _Factor(Node("diff", (body,), text=derivative.text), own + letters)
+        raise _unsupported(matrix)
+
+    def _sum(self, total: Node) -> list[_Factor]:
+        written, _, count = total.text.partition(" ")
+        factors = self.factors(total.args[0])
+        size = [
+            name for name in (f"I_{count}", f"I_{count.lower()}") if name in self._vocabulary.latex
+        ]
+        if count and not size:
+            raise unknown_limits(self._vocabulary, total.start)
+        # An identity of the size that the limit gives makes a wrong limit a wrong shape.
+        identity = [Node("name", (), text=name) for name in size[:1]]
+        letters = written.replace(",", "") or "".join(set(_letters(factors)))
+        if not letters.isalpha() or (not written and len(letters) > 1):
+            raise _unsupported(total)
+        for letter in reversed(letters):
+            having = [factor for factor in factors if letter in factor.letters]
+            factors = [factor for factor in factors if letter not in factor.letters]
+            if _letters(having).count(letter) != 2 and (having or not identity):
+                raise _unsupported(total)
+            factors.append(self._summed(having, letter, identity))
+        return factors
+
+    def _summed(self, having: list[_Factor], letter: str, identity: list[Node]) -> _Factor:
+        """The sum over a letter that stands twice among these factors, or in none."""
+        if any(self._size(factor, letter) == one.text for factor in having for one in identity):
+            identity = []
+        if len(having) < 2:
+            return _Factor(Node("tr", (_product([*identity, *(f.node for f in having)]),)))
+        first, second = sorted(having, key=lambda factor: -len(factor.letters))
+        left = first.node if first.letters[1:] == letter else _transposed(first.node)
+        right = second.node if second.letters[0] == letter else _transposed(second.node)
+        letters = (first.letters + second.letters).replace(letter, "")
+        return _Factor(_product([left, *identity, right]), letters)
+
+    def _size(self, factor: _Factor, letter: str) -> str | None:
+        shape = self._vocabulary.shapes.get(factor.node.text) if factor.node.op == "name" else None
+        return shape and f"I_{shape[factor.letters.index(letter)]}"
+
+
+def _single(factors: list[_Factor], source: Node) -> _Factor:
+    """A product as one number or one entry, with its letters in order."""
+    numbers = [factor.node for factor in factors if not factor.letters]
+    entries = [factor for factor in factors if factor.letters]
+    nodes, letters = [factor.node for factor in entries], _letters(entries)
+    if len(letters) > 2:
+        raise _unsupported(source)
+    if len(nodes) == 2:
+        nodes[1] = _transposed(nodes[1])
+    if letters[:1] > letters[1:] > "":
+        nodes, letters = [_transposed(_product(nodes))], letters[::-1]
+    return _Factor(_product([*numbers, *nodes]), letters)
+
+
+def _added(terms: list[_Factor], source: Node) -> _Factor:
+    """Beside entries on a diagonal, a number c is an entry of c I."""
+    letters = max(term.letters for term in terms)
+    allowed = {letters, ""} if letters[:1] == letters[1:] else {letters}
+    if not allowed.issuperset(term.letters for term in terms):
+        raise _unsupported(source)
+    nodes = (term.node if term.letters == letters else on_diagonal(term.node) for term in terms)
+    return _Factor(Node("add", tuple(nodes)), letters)
+
+
+def on_diagonal(number: Node) -> Node:
+    identity = Node("name", (), text="I")
+    return identity if number.text == "1" else _product([number, identity])
+
+
+def _letters(factors: list[_Factor]) -> str:
+    return "".join(factor.letters for factor in factors)
+
+
+def _product(nodes: list[Node]) -> Node:
+    if len(nodes) == 1:
+        return nodes[0]
+    if nodes[0].op == "neg" and nodes[0].args[0].text == "1":
+        return Node("neg", (_product(nodes[1:]),))
+    factors = (part for node in nodes for part in (node.args if node.op == "mul" else [node]))
+    return Node("mul", tuple(map(_bracketed, factors)))
+
+
+def _transposed(node: Node) -> Node:
+    return Node("transpose", (node,))
+
+
+def _bracketed(node: Node) -> Node:
+    return Node("group", (node,), text="(") if node.op == "add" else node
+
+
+def _unsupported(node: Node) -> Fault:
+    message = "These entries cannot be checked. Write this with whole matrices."
+    return Fault(Problem.UNSUPPORTED, message, node.start)

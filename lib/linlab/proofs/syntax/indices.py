@@ -9,6 +9,10 @@ from linlab.proofs.syntax.lexer import unknown_limits
 from linlab.proofs.syntax.names import Vocabulary
 from linlab.proofs.syntax.tree import Claim, Node
 
+_ONE = Node("number", (), text="1")
+# δ_ij is 1, less 1 where i and j are distinct.
+KRONECKER = Node("add", (_ONE, Node("neg", (Node("distinct", (_ONE,), text="i@j"),))))
+
 
 def with_own_index(total: Node, vocabulary: Vocabulary) -> Node:
     """Takes a sum whose text is the index and the count that were written, and returns it with the
@@ -139,6 +143,9 @@ def _index_of_count(count: str, vocabulary: Vocabulary, total: Node) -> set[str]
 def relettered(node: Node, letters: dict[str, str], vocabulary: Vocabulary) -> Node:
     """The tree with other letters on the names that stand outside its sums."""
     if node.op == "distinct":
+        pair = {letters.get(letter, letter) for letter in node.text.split("@")}
+        if node.args[0].op == "number" and len(pair) == 1:
+            return Node("number", (), node.start, node.end, "0")
         raise Fault(Problem.UNSUPPORTED, "Write this sum with the letters i and j.", node.start)
     if node.op == "name":
         name, _, letter = node.text.partition("@")

@@ -23,6 +23,8 @@ _ALIAS = re.compile(
     r"(?:for|pour|für|be|denote|stand for)\s+(?:the (?:matrix|vector|sum|quantity|determinant) )?"
     r"(?=\$|[^\s]*[(_'\d^ᵀ⁻]|\w+(?:hat|bar)\b)"
 )
+# A pseudo-inverse, which the student has to define.
+_RAISED_PLUS = re.compile(r"(?<=[A-Z])(?:\^\{\s*(?:\+|\\dagger)\s*\}|\^(?:\+|\\dagger|†)|[⁺†])")
 
 _SEMICOLON_MATRIX = re.compile(r"\[([^\[\];=]+(?:;[^\[\];=]+)+)\]")
 _MATRIX = re.compile(
@@ -42,7 +44,7 @@ def undressed(text: str) -> str:
     text = text.encode("utf-8", "replace").decode("utf-8").translate(_FULL_WIDTH)
     text = "\n".join(map(_without_columns, text.lstrip("\ufeff").strip().splitlines()))
     text = _QUOTE.sub("", _DRESS.sub("", _LINK.sub(r"\1", text)))
-    text = _ALIAS.sub(r"\1 = ", text).replace("%*%", "*")
+    text = _ALIAS.sub(r"\1 = ", _RAISED_PLUS.sub("plus ", text)).replace("%*%", "*")
     return re.sub(r"\.\.\.+|[⋯⋮]", "…", _EMPHASIS.sub(lambda m: m[1] or m[2], text))
 
 

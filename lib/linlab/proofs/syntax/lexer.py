@@ -48,6 +48,7 @@ _TOKEN = re.compile(
             "BAR": r"\|",
             "ROOT": "√",
             "PARTIAL": r"∂_\{[\w()]+\}",
+            "ENTRY": r"_(?:\{[a-z],?[a-z]?\}|[a-z]{1,2}(?![a-z]))",
             "SIGMA": SIGMA,
             "WORD": WORD,
         }.items()
@@ -55,7 +56,7 @@ _TOKEN = re.compile(
 )
 _SQUARED = re.compile(r"\s?(?:²|(?:\^|\*\*)(?:2(?![0-9.])|\{2\}))(_?\{?[A-Za-zₐ-ₜ]+\}?)?")
 _CLOSER = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖"}
-_ENDS_OPERAND = {"NUMBER", "NAME", "CLOSE", "PRIME", "CLOSE_BAR"}
+_ENDS_OPERAND = {"NUMBER", "NAME", "CLOSE", "PRIME", "ENTRY", "CLOSE_BAR"}
 _STARTS_OPERAND = {
     "NUMBER",
     "NAME",
@@ -145,6 +146,10 @@ def _read(match: re.Match[str], vocabulary: Vocabulary) -> list[Token]:
         return [Token(kind, relation, start, end)]
     if kind == "PARTIAL":
         return [Token("PREFIX", f"diff {value[3:-1]}", start, end)]
+    if kind == "ENTRY":
+        if not vocabulary.shapes:
+            raise _stray(match.string, start)
+        return [Token(kind, re.sub("[_{,}]", "", value), start, end)]
     if kind == "ROOT":
         return [Token(kind, "sqrt", start, end)]
     if kind == "NORM":

@@ -11,9 +11,10 @@ from itertools import combinations
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.derivatives import with_derivatives
-from linlab.proofs.syntax.entries import without_entries
+from linlab.proofs.syntax.entries import entry, with_entries_apart
+from linlab.proofs.syntax.indices import KRONECKER
 from linlab.proofs.syntax.layout import spelled_out
-from linlab.proofs.syntax.lexer import RELATION, SIGMA, WORD, UnknownName, unknown_limits
+from linlab.proofs.syntax.lexer import RELATION, SIGMA, WORD, UnknownName
 from linlab.proofs.syntax.names import GREEK, nearest, spelling
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.parser import Abbreviation, Chain, parse
@@ -26,6 +27,7 @@ MAX_SYMBOLS = 8_000
 _MAX_AHEAD = 20
 _MAX_WORDED = 12
 _SIDES = ("LHS", "RHS")
+_DELTA = "delta_ij"
 
 SENTENCE_END = re.compile(r"[.!?](?=[\s\ue000-\ue005]|$)|\n\s*\n")
 _SIGMA_OR_RELATION = re.compile(rf"{SIGMA}|(?P<relation>{RELATION})")
@@ -38,9 +40,6 @@ _NAMED_AFTER = re.compile(rf"(?<=[^<>!:=])\s*=(?P<sign>:)?\s*(?P<name>{WORD})\s*
 # `c0 = b0 + d0` defines d0.
 _SHIFTED = re.compile(
     rf"(?P<whole>(?>{WORD}))\s*=\s*(?P<part>(?>{WORD}))\s*(?P<sign>[-−+])\s*(?P<name>{WORD})\s*"
-)
-_SQUARED_ENTRIES = re.compile(
-    rf"(?:{SIGMA}|sum)\s*(?P<open>\()?(?P<column>[^\W_]+)_(?:i|\{{i\}})\s*(?:\^2|\^\{{2\}}|²)(?(open)\))"
 )
 _OF_AN_ANGLE = re.compile(rf"\b(?:cos|sin)(?:\^\{{?2\}}?|²)?[\s(]*({WORD})")
 _PRIMED = re.compile(r"\b(\w)['′]+\(")
@@ -109,7 +108,9 @@ def _with_each_sign(line: Line) -> list[Line]:
 
 
 class LineReader:
-    def __init__(self, theorem: ParsedTheorem, lines: list[Line]) -> None:
+    def __init__(
+        self, theorem: ParsedTheorem, lines: list[Line], nicknames: dict[str, str]
+    ) -> None:
         self._theorem = theorem
         self._own = theorem.vocabulary
         self._vocabulary = theorem.vocabulary
@@ -122,6 +123,12 @@ class LineReader:
         for name, side in zip(_SIDES, theorem.goals[0].equation, strict=True):
             if not self._own.exact(name):
                 self._define(name, Abbreviation(side))
+        for word, name in nicknames.items():
+            self._define(word, Abbreviation(Node("name", (), text=name)))
+        if theorem.abstract:
+            self._define(_DELTA, Abbreviation(entry(Node("name", (), text="I"), "ij")))
+        elif theorem.independent and list(theorem.counts) == ["i"]:
+            self._define(_DELTA, Abbreviation(KRONECKER))
 
     def _define(self, name: str, abbreviation: Abbreviation) -> None:
         self._abbreviations[f"={name}"] = abbreviation
@@ -129,6 +136,8 @@ class LineReader:
         body = abbreviation.body.meaning()
         if body.op == "name" and body.text in self._own.variables:
             self._variables = self._variables.with_name(name, body.text)
+        elif len(self._own.variables) == 1 and self._own.variables[0] in body.names():
+            self._variables = self._variables.with_variable(name)
 
     def read(self) -> list[Line]:
         kept: list[Line] = []
@@ -199,10 +208,13 @@ class LineReader:
         if len(line.text) > MAX_LINE_LENGTH:
             line.text = line.text[:60]
             raise TooLarge("the line is too long")
-        whole = line.text = with_derivatives(spelled_out(line.text), self._variables)
+        text = spelled_out(line.text)
         if self._theorem.abstract:
-            whole = line.text = _SQUARED_ENTRIES.sub(self._squared_length, whole)
-            whole = line.text = without_entries(whole, self._theorem, self._vocabulary.knows)
+            named = _DEFINITION.match(text)
+            is_new = named and (named["sign"] != "=" or self._is_introduced(line, named["name"]))
+            kept = named.end() if named and is_new else 0
+            text = text[:kept] + with_entries_apart(text[kept:], self._vocabulary)
+        whole = line.text = with_derivatives(text, self._variables)
         primed = (self._vocabulary.exact(m[1]) or "" for m in _PRIMED.finditer(whole))
         if any(own in self._abbreviations and self._abbreviations[own].parameter for own in primed):
             line.is_aside = True  # the derivative of the student's own function
@@ -226,17 +238,6 @@ class LineReader:
             self._define(name, Abbreviation(line.chain.members[0], bound if parameter else None))
             if name in _SIDES:
                 self._start_from_goal(line, _SIDES.index(name))
-
-    def _squared_length(self, match: re.Match[str]) -> str:
-        """`Σ e_i²` is `e'e`, where e is a column that is known by name."""
-        name = self._own.exact(match["column"]) or ""
-        rows, columns = self._theorem.shapes.get(name, ("", 0))
-        count = spelling(match["count"] or match["upto"] or "")
-        if columns != 1 and name not in self._theorem.notation:
-            return match[0]
-        if match["other_limits"] or match["pair"] or (rows and count not in ("", str(rows))):
-            raise unknown_limits(self._own, match.start())
-        return f" ({name}' {name}) "
 
     def _start_from_goal(self, line: Line, side: int) -> None:
         """`LHS = ...` starts from that side of a goal, if it is true of one."""

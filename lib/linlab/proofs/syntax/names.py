@@ -24,7 +24,7 @@ _MARKS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
 _TO_ASCII = str.maketrans({**GREEK, **_MARKS, **dict.fromkeys("_{}\\^, ", "")})
 _ACCENT = re.compile(r"\\(?:wide)?(hat|tilde|bar|overline)\s*\{?\s*(\\[A-Za-z]+|[^\W\d_])")
 _FONT = re.compile(r"\\(?:mathrm|mathbf|mathbb|text|operatorname|boldsymbol)|(?<=\\)var(?=epsilon)")
-_PARTS = re.compile(r"([A-Za-z]+?)(hat|bar|tilde|star)?(?:(\d+)|_(\w+))?")
+_PARTS = re.compile(r"([A-Za-z]+?)(hat|bar|tilde|star|plus)?(?:(\d+)|_(\w+))?")
 
 
 @lru_cache(maxsize=4096)
@@ -47,8 +47,8 @@ def default_latex(name: str) -> str:
         base = "\\" + base
     elif len(base) > 1:
         base = rf"\mathrm{{{base}}}"
-    if accent == "star":
-        base = f"{{{base}^*}}"
+    if accent in ("star", "plus"):
+        base = f"{{{base}^{'*' if accent == 'star' else '+'}}}"
     elif accent:
         base = rf"\{accent}{{{base}}}"
     if subscript and len(subscript) > 2:
@@ -74,6 +74,10 @@ class Vocabulary:
         counts: Mapping[str, str],
         functions: Mapping[str, Sequence[str]],
     ) -> None:
+        self.shapes: Mapping[
+            str, tuple[int | str, int | str]
+        ] = {}  # of matrices known only by name
+        self.notation = frozenset[str]()
         self.latex = {name: latex.get(name) or default_latex(name) for name in names}
         self.index_of = dict(index_of)
         self.counts = dict(counts)
@@ -112,6 +116,12 @@ class Vocabulary:
         """A copy in which this word, however it is spelled, is this name."""
         twin = copy.copy(self)
         twin._by_key = {**self._by_key, spelling(word): name}
+        return twin
+
+    def with_variable(self, word: str) -> "Vocabulary":
+        """A copy in which a derivative may be taken by this word too."""
+        twin = self.with_name(word, word)
+        twin.functions = self.functions | {word}
         return twin
 
     def exact(self, word: str) -> str | None:

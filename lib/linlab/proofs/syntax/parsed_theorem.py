@@ -86,6 +86,8 @@ class ParsedTheorem:
         # Named matrices are written out entry by entry only where the theorem itself does so.
         self.explicit = bool(self.operations & {"matrix", "rows"})
         self.abstract = bool(self.shapes) and not self.explicit
+        self.vocabulary.shapes = self.shapes if self.abstract else {}
+        self.vocabulary.notation = frozenset(self.notation)
         # A name that is typeset as `Corr(X, Y)` or `x'x` may be typed so.
         self.aliases = [
             (re.compile(r"\s*".join(map(re.escape, "".join(self._plain(form).split())))), name)

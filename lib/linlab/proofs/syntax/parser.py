@@ -9,6 +9,7 @@ import lark
 from lark.lexer import Lexer
 
 from linlab.proofs.faults import Fault, Problem
+from linlab.proofs.syntax.entries import in_matrices, letters_of
 from linlab.proofs.syntax.functions import FUNCTIONS
 from linlab.proofs.syntax.indices import relettered, require_own_letters, with_own_index
 from linlab.proofs.syntax.lexer import Token, tokens
@@ -21,6 +22,7 @@ chain: RELATION? sum (RELATION sum)*
 ?product: factor ((TIMES | OVER | BESIDE) factor)*
 ?factor: power | (MINUS | PLUS) factor -> signed | PREFIX factor -> prefixed
 ?power: primary | power PRIME -> transposed | power POWER exponent -> raised
+    | power ENTRY -> entry
 ?exponent: primary | (MINUS | PLUS) exponent -> signed
 ?primary: NUMBER -> leaf | NAME -> leaf | brackets
     | FUNCTION brackets -> call
@@ -28,7 +30,7 @@ chain: RELATION? sum (RELATION sum)*
     | OPEN_BAR sum CLOSE_BAR -> bars
 brackets: OPEN sum (COMMA sum)* CLOSE
 %declare RELATION PLUS MINUS TIMES OVER BESIDE PREFIX PRIME POWER NUMBER NAME FUNCTION ROOT
-%declare OPEN CLOSE OPEN_BAR CLOSE_BAR COMMA
+%declare OPEN CLOSE OPEN_BAR CLOSE_BAR COMMA ENTRY
 """
 _OPEN_ENDED = "^"  # the text of a function whose argument has no brackets
 _PLAIN_FACTORS = ("name", "pow", "transpose", "group")
@@ -85,6 +87,8 @@ def parse(
         end = len(text.rstrip())
         raise Fault(Problem.SYNTAX, "The line stops before its expression ends.", end) from None
     members = [settler.settle(member) for member in chain.members]
+    if vocabulary.shapes:
+        members = [in_matrices(member, vocabulary) for member in members]
     if not (pairs and len(vocabulary.indices) == 1):
         for member in members:
             require_own_letters(member, vocabulary)
@@ -157,6 +161,10 @@ class _Build(lark.Transformer):
 
     def transposed(self, items: list[Any]) -> Node:
         return Node("transpose", (items[0],), items[0].start, items[1].end)
+
+    def entry(self, items: list[Any]) -> Node:
+        matrix, letters = items
+        return Node("group", (matrix,), matrix.start, letters.end, f"_{letters.value}")
 
     def raised(self, items: list[Any]) -> Node:
         base, _, exponent = items
@@ -298,7 +306,21 @@ class _Settler:
         if op in FUNCTIONS and FUNCTIONS[op].formula:
             value = _formula(op).moved(node.start, node.end).replaced("u", settled.args[0].bare())
             return Node("group", (value,), node.start, node.end, "(")
-        return with_own_index(settled, self._vocabulary) if op == "sum" else settled
+        if op == "diff" and text in self._abbreviations:
+            return self._by_own_variable(settled)
+        is_of_sequences = op == "sum" and not self._vocabulary.shapes
+        return with_own_index(settled, self._vocabulary) if is_of_sequences else settled
+
+    def _by_own_variable(self, derivative: Node) -> Node:
+        """By the chain rule, where the student has changed the theorem's only variable."""
+        if len(variables := self._vocabulary.variables) != 1:
+            return derivative
+        start, end = derivative.start, derivative.end
+        own = self.settle(Node("name", (), start, end, derivative.text))
+        above, below = (
+            Node("diff", (body,), start, end, variables[0]) for body in (derivative.args[0], own)
+        )
+        return Node("group", (Node("mul", (above, _over(below)), start, end),), start, end, "{")
 
     def _applied(self, node: Node) -> Node:
         """A student's function, with its argument put in."""
@@ -350,6 +372,8 @@ class _Settler:
         kind, *limits = prefix.text.split()
         if kind == "diff":
             return len(following)
+        if kind == "sum" and self._vocabulary.shapes:
+            return self._reach_over_entries(prefix, following)
         # A sum over groups takes in a sum within them.
         inner = [_prefix(factor) for factor in following]
         others = [
@@ -368,7 +392,7 @@ class _Settler:
             if (node.text.split()[0] if node.op == "prefix" else node.op) in closed:
                 return False
             if node.op != "name":
-                return any(map(varies, node.args))
+                return (node.op == "distinct" and kind != "E") or any(map(varies, node.args))
             name = node.text.partition("@")[0]
             own = self._abbreviations.get(name)
             return varies(own.body) if own else name in varying
@@ -378,6 +402,28 @@ class _Settler:
             if (other := _prefix(factor)) and other.text.split()[0] in (kind, "sum"):
                 break
             if varies(factor):
+                reach = count
+        return reach
+
+    def _reach_over_entries(self, total: Node, following: list[Node]) -> int:
+        """To the last factor with the sum's letter, unless another sum has taken that over."""
+
+        def letters(node: Node) -> set[str]:
+            own = self._abbreviations.get(node.text) if node.op == "name" else None
+            return set(letters_of(own.body if own else node)).union(*map(letters, node.args))
+
+        def bound(node: Node) -> set[str]:
+            sums = (n.text for n in node.walk() if n.op == "prefix" and n.text[:4] == "sum ")
+            return {letter for text in sums for letter in text.split(" ")[1]}
+
+        written, reach = bound(total), 0
+        for count, factor in enumerate(following, 1):
+            other = _prefix(factor)
+            if other and (not written or bound(other) <= written):
+                break
+            if other and letters(other) & written:
+                written |= bound(other)
+            if letters(factor) & (written or letters(factor)):
                 reach = count
         return reach
 

@@ -10,6 +10,7 @@ from linlab.proofs.syntax.layout import undressed
 from linlab.proofs.syntax.limits import with_plain_limits
 from linlab.proofs.syntax.lines import SENTENCE_END, Line, LineReader, count_relations
 from linlab.proofs.syntax.names import spelling
+from linlab.proofs.syntax.nicknames import find_nicknames
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.prose import Formula, find_formulas
@@ -48,6 +49,7 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
         document = with_products(document, theorem)
         for written, name in theorem.aliases:
             document = written.sub(f" {name} ", document)
+        nicknames = find_nicknames(document, theorem)
         formulas = find_formulas(document, theorem.vocabulary, theorem.citable)
     except TooLarge as fault:
         return Script([Line(1, text.strip()[:60], fault=fault)], text[:60])
@@ -55,7 +57,7 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
     lines, ending = _located(document, typed.split("\n"), formulas, theorem)
     ends_in_words = re.search(r"[^\W\d]{2,}\W+[^\W\d]{2,}", ending[:200]) is not None
     is_reversible = cues.REVERSIBLE.search(document) is not None
-    reader = LineReader(theorem, lines)
+    reader = LineReader(theorem, lines, nicknames)
     lines = reader.read()
     remarks = [_remark(document, remark, reader) for remark in find_remarks(document, formulas)]
     text = document.strip(" \n.…")

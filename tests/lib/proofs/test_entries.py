@@ -1,0 +1,45 @@
+"""Matrices that are known by name, written entry by entry."""
+
+import pytest
+
+from tests.lib.proofs.corpus import MODELS, THEOREMS
+
+
+@pytest.mark.parametrize(
+    ("name", "true", "false"),
+    [
+        ("expected_rss", "sum_i H_ii = k", "sum_i H_ii^2 = k^2"),
+        ("expected_rss", r"$\sum_{i=1}^n H_{ii} = k$", r"$\sum_{i=1}^k H_{ii} = k$"),
+        ("expected_rss", "sum_i sum_j h_ij e_i e_j = e'He", "sum_i sum_j H_ij eps_i eps_j = e'H e"),
+        ("expected_rss", "e_i = eps_i - sum_j h_ij eps_j", "e_i = eps_j - sum_j h_ij eps_j"),
+        ("expected_rss", "E(eps_i eps_j) = sigma^2 delta_ij", "Cov(e_i, e_j) = sigma^2 delta_ij"),
+        ("expected_rss", "sum_{i=1}^n (1 - h_ii) = n - tr(H)", "sum_i (1 - h_ii) = 1 - tr(H)"),
+        ("trace_hat", "(X'X)_ab = sum_i X_ia X_ib", "(X'X)_ab = sum_i X_ai X_bi"),
+        (
+            "trace_hat",
+            "sum_{i=1}^n sum_{a=1}^k X_ia^2 = tr(X'X)",
+            "sum_{i=1}^k X_ia X_ib = (X'X)_ab",
+        ),
+        ("gradient", "∂(X b)_i/∂b_j = X_ij", "∂(X b)_i/∂b_j = X_ji"),
+    ],
+)
+def test_a_line_about_all_the_entries_is_a_step(name, true, false):
+    assert THEOREMS[name].check(true).marks == ((1, "follows"),)
+    assert THEOREMS[name].check(false).marks == ((1, "refused"),)
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ("E(eps_i eps_j) = 0 for i != j", "E(e_i e_j) = 0 for i != j"),
+        ("E(eps_i eps_j) = sigma^2 if i = j", "E(eps_i eps_j) = sigma^2"),
+        ("Cov(eps_i, eps_j) = 0", "Cov(eps_i, eps_j) = 0 for all i, j"),
+        ("Var(e_i) = sigma^2 (1 - h_ii)", "Var(e_i) = sigma^2"),
+        ("0 <= h_ii <= 1", "h_ii <= 1/2"),
+        ("h_ii = sum_j h_ij^2", "H = h_ii"),
+    ],
+)
+def test_a_remark_about_some_entries_must_be_true(true, false):
+    theorem, model = THEOREMS["expected_rss"], MODELS["expected_rss"]
+    assert theorem.check(f"{model}\n{true}").outcome == "proved"
+    assert theorem.check(f"{model}\n{false}").credit == 0.9
