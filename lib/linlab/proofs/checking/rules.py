@@ -124,7 +124,7 @@ def doubtful_divisor(prover: Prover, step: Step) -> str | None:
     if not isinstance(after, Frac) or not after.num:
         return None
     factor = algebra.divide(before, after)
-    is_doubtful = factor.den.is_constant() and not algebra.signs.nonzero(factor.num)
+    is_doubtful = factor.den.is_constant and not algebra.signs.nonzero(factor.num)
     return algebra.describe(factor.num) if is_doubtful else None
 
 
