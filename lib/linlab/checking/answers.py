@@ -76,9 +76,11 @@ class Namespace:
         if not callable(function):
             return [Reply("unusable", "a value, not a function")] * len(inputs)
 
+        seen: dict[str, types.CodeType] = {}
+
         def reply(arguments: tuple) -> Reply:
             own = arguments if self._inputs_are_copies else copy.deepcopy(arguments)
-            return _attempt(lambda: call_watched(function, own, barred))
+            return _attempt(lambda: call_watched(function, own, barred, seen))
 
         with _quietly():
             return [reply(arguments) for arguments in inputs]

@@ -42,13 +42,21 @@ class BarredCall(Exception):
     """The argument is the barred name that was called."""
 
 
-def call_watched(function: Callable[..., Any], arguments: tuple, barred: tuple[str, ...]) -> Any:
-    """Call `function`, and raise `BarredCall` if anything that it ran is barred."""
+def call_watched(
+    function: Callable[..., Any],
+    arguments: tuple,
+    barred: tuple[str, ...],
+    seen: dict[str, CodeType],
+) -> Any:
+    """Call `function`, and raise `BarredCall` if anything that it ran is barred.
+
+    `seen` gathers the code that was looked at, which a further call need not look at again. It
+    goes by name, since `id` would run the grader's audit hook.
+    """
     if not barred:
         return function(*arguments)
     packages, functions = _sorted_out(barred)
     used: list[str] = []
-    seen: dict[str, CodeType] = {}  # by name, since `id` would run the grader's audit hook
 
     def watch(frame: FrameType, event: str, _: object) -> None:
         if event != "call" or seen.get((code := frame.f_code).co_qualname) is code:
@@ -77,6 +85,7 @@ def call_watched(function: Callable[..., Any], arguments: tuple, barred: tuple[s
         sys.setprofile(previous)
         threading.setprofile(previous_in_threads)
         if used:
+            seen.clear()
             raise BarredCall(used[0])
 
 

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -64,7 +66,7 @@ def test_a_slip_in_a_function_is_named_and_earns_nothing(function, said):
 
 
 def test_a_part_that_is_right_on_one_input_only_is_not_called_right():
-    sizes = iter([2, 3, 4, 5, 6])
+    sizes = itertools.cycle([2, 3, 4, 5, 6])
     exercise = Implement(
         "f", draw=lambda rng: (np.arange(next(sizes)),), expected=lambda x: (x.mean(), x.max())
     )

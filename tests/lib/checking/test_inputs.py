@@ -1,4 +1,4 @@
-"""A function's inputs are drawn until they show every known mistake."""
+"""A function's inputs are new for each seed, and always show every known mistake."""
 
 from linlab.checking import Implement, Mistake, Namespace
 
@@ -17,12 +17,12 @@ def named(exercise, function):
 
 
 def test_a_mistake_that_few_draws_show_is_named_on_every_seed():
-    # One set of draws in ten has a negative number, so some seeds need the reserve.
+    # One set of draws in ten has a negative number, so most seeds need the fixed input.
     exercise = identity(Mistake("lost the sign", abs, ""), below=2)
     assert list(exercise.verify()) == []
     assert named(exercise, abs) == {"lost the sign"}
     inputs = [repr(exercise.cases(seed)) for seed in SEEDS]
-    assert 1 < len(SEEDS) - len(set(inputs)) < 50
+    assert len(set(inputs)) == len(SEEDS)
 
 
 def test_two_mistakes_that_often_agree_are_told_apart():
@@ -38,3 +38,10 @@ def test_a_mistake_that_no_draw_shows_is_reported_and_grading_goes_on():
     ]
     assert exercise.judge(Namespace({"f": lambda x: x}), None, "seed").credit == 1
     assert exercise.cases("one") != exercise.cases("another")
+
+
+def test_knowing_the_fixed_inputs_earns_nothing():
+    exercise = identity(Mistake("lost the sign", abs, ""), below=2)
+    known = {case.arguments[0] for case in exercise.cases("at home")}
+    table = Namespace({"f": lambda x: x if x in known else None})
+    assert {exercise.judge(table, None, seed).credit for seed in SEEDS} == {0}

@@ -44,7 +44,7 @@ class Answering:
             # An outer watch, for a result that does its work only as it is read.
             fits = tuple(set(request["barred"]) & set(self._barring.ONE_CALL_FITS))
             question = (request["name"], request["inputs"], request["barred"])
-            return self._barring.call_watched(self._answers.call, question, fits)
+            return self._barring.call_watched(self._answers.call, question, fits, {})
         except self._barring.BarredCall as barred:
             return [("barred", str(barred))] * len(request["inputs"])
         except BaseException as error:

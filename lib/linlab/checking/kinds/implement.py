@@ -24,15 +24,14 @@ from linlab.checking.compare import (
 )
 from linlab.checking.data import Data, seeded
 from linlab.checking.exercise import Exercise, Mistake
-from linlab.checking.kinds.inputs import Case, Draw, confusions, mistaken_result
+from linlab.checking.kinds.inputs import Case, Draw, mistaken_result, telling_cases
 from linlab.checking.markup import code, inline
 from linlab.checking.plain import to_plain
 from linlab.checking.verdict import Status, Verdict
 
 ORDINARY_DRAWS = 5
 CREDIT_WITHOUT_EDGES = 0.5
-ATTEMPTS = 20  # sets of inputs tried from one seed
-_RESERVE_SEED = "reserve"
+ATTEMPTS = 20  # sets of inputs tried, to find one that tells every mistake apart
 _SHOWN_CHARACTERS = 1500
 
 
@@ -78,25 +77,20 @@ class Implement(Exercise):
         if not failed:
             return Verdict(Status.RIGHT, 1.0)
         if failed[0].edge:
-            return self._fails_on_edge(failed[0], trials[:ORDINARY_DRAWS])
+            return self._fails_on_edge(failed[0], trials)
+        ordinary = [trial for trial in trials if not trial.edge]
         smallest = min((trial for trial in failed if not trial.edge), key=_size)
         if advice_on_order := self._disorder(smallest):
             detail = self._example(smallest)
             return Verdict(Status.WRONG_FORM, message=advice_on_order, detail=detail)
-        if mistake := self._mistake(trials[:ORDINARY_DRAWS]):
+        if mistake := self._mistake(ordinary, trials):
             return mistake.verdict(detail=self._example(smallest))
-        return self._unexplained(smallest, trials[:ORDINARY_DRAWS])
+        return self._unexplained(smallest, ordinary)
 
     def cases(self, seed: str) -> list[Case]:
-        """The ordinary inputs, then one for each edge, drawn until they tell every mistake apart.
-
-        A seed that finds no such inputs gets the reserve ones, which `verify` has tried.
-        """
-        for stream in (seed, _RESERVE_SEED):
-            cases, faults = self._search(stream)
-            if not faults:
-                return cases
-        return self._draw(seeded(seed, self.id))
+        """The seed's own inputs, and the fixed ones that show every mistake; ordinary ones first."""
+        cases = [*self._draw(seeded(seed, self.id)), *self._fixed[0]]
+        return sorted(cases, key=lambda case: bool(case.edge))
 
     @cached_property
     def _latest_cases(self) -> Callable[[str], list[Case]]:
@@ -105,14 +99,15 @@ class Implement(Exercise):
 
     def verify(self) -> Iterator[str]:
         """Why some seed might get inputs that hide a mistake. Nothing, if none can."""
-        yield from self._search(_RESERVE_SEED)[1]
+        yield from self._fixed[1]
 
-    def _search(self, seed: str) -> tuple[list[Case], list[str]]:
+    @cached_property
+    def _fixed(self) -> tuple[list[Case], list[str]]:
         """The first inputs that tell every mistake apart, or the last tried and their faults."""
-        rng = seeded(seed, self.id)
+        rng = seeded("reserve", self.id)
         for _ in range(ATTEMPTS):
-            cases = self._draw(rng)
-            if not (faults := confusions(cases, self.mistakes, self.tolerance)):
+            cases, faults = telling_cases(self._draw(rng), self.mistakes, self.tolerance)
+            if not faults:
                 break
         return cases, faults
 
@@ -127,12 +122,17 @@ class Implement(Exercise):
     def _gives(self, reply: Reply, result: Any) -> bool:
         return reply.kind == "value" and agrees(reply.data, result, self.tolerance)
 
-    def _mistake(self, trials: list[_Trial]) -> Mistake | None:
+    def _mistake(self, shown: list[_Trial], trials: list[_Trial]) -> Mistake | None:
+        """One that explains all that is `shown`; of several, the one that explains most trials."""
+
         def explains(mistake: Mistake, trial: _Trial) -> bool:
             result = mistaken_result(mistake, trial.arguments, trial.expected)
             return result is not None and self._gives(trial.reply, result)
 
-        return next((m for m in self.mistakes if all(explains(m, t) for t in trials)), None)
+        fitting = [m for m in self.mistakes if all(explains(m, trial) for trial in shown)]
+        if len(fitting) > 1:
+            return max(fitting, key=lambda m: sum(explains(m, trial) for trial in trials))
+        return next(iter(fitting), None)
 
     def _disorder(self, trial: _Trial) -> str:
         """What to say if the reply is a set or a dict that fails for want of an order."""
@@ -144,9 +144,10 @@ class Implement(Exercise):
             return str(wrong) if isinstance(wrong, NoOrder) else ""
         return ""
 
-    def _fails_on_edge(self, failed: _Trial, ordinary: list[_Trial]) -> Verdict:
+    def _fails_on_edge(self, failed: _Trial, trials: list[_Trial]) -> Verdict:
         detail = self._example(failed)
-        if mistake := self._mistake([failed, *ordinary]):
+        ordinary = [trial for trial in trials if not trial.edge]
+        if mistake := self._mistake([failed, *ordinary], trials):
             return mistake.verdict(CREDIT_WITHOUT_EDGES, detail)
         message = f"It works on ordinary inputs, but fails when {inline(failed.edge)}."
         if failed.reply.kind == "failed":

@@ -1,4 +1,4 @@
-"""Whether the inputs drawn for a function tell each known mistake from the right answer."""
+"""Which of the inputs drawn for a function tell each known mistake from the right answer."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -33,12 +33,12 @@ def mistaken_result(mistake: Mistake, arguments: tuple, expected: Any) -> Any:
     return expected if result is None else result
 
 
-def confusions(
+def telling_cases(
     cases: Sequence[Case], mistakes: Sequence[Mistake], tolerance: Tolerance
-) -> list[str]:
-    """A sentence for each mistake that these cases take for right, or for an earlier mistake.
+) -> tuple[list[Case], list[str]]:
+    """The few cases that tell each mistake from the right answer and from earlier mistakes.
 
-    The ordinary cases come first. Most mistakes show on the very first, and are tried on no other.
+    With them comes a sentence for each that no case tells apart. The ordinary cases come first.
     """
 
     @cache
@@ -57,7 +57,7 @@ def confusions(
         return theirs is not None and agrees(reply(mistake, case), theirs, tolerance)
 
     ordinary = [place for place, case in enumerate(cases) if not case.edge]
-    faults = []
+    needed, faults = set[int](), []
     for index, mistake in enumerate(mistakes):
         failures = (
             place
@@ -66,12 +66,16 @@ def confusions(
         )
         if (failed := next(failures, None)) is None:
             faults.append(f"no input tells the mistake {mistake.name!r} from the right answer")
-        elif reply(index, failed) is None:
+            continue
+        needed.add(failed)
+        if reply(index, failed) is None:
             faults.append(f"the mistake {mistake.name!r} stops with an error")
-        else:
-            faults += [
-                f"no input tells the mistake {mistake.name!r} from {mistakes[other].name!r}"
-                for other in range(index)
-                if all(same(index, other, place) for place in (failed, *ordinary))
-            ]
-    return faults
+            continue
+        for other in range(index):
+            differences = (at for at in (failed, *ordinary) if not same(index, other, at))
+            if (differs := next(differences, None)) is not None:
+                needed.add(differs)
+            else:
+                names = f"{mistake.name!r} from {mistakes[other].name!r}"
+                faults.append(f"no input tells the mistake {names}")
+    return [cases[place] for place in sorted(needed)], faults
