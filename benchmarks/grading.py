@@ -2,7 +2,8 @@
 
 python -m benchmarks.grading [ASSIGNMENT ...] [OPTIONS]
 
-Stock nbgrader is timed on a sample of the class and scaled, with its start-up counted once.
+Stock nbgrader is timed on a sample of the class and scaled, with its start-up counted once. A
+machine's speed drifts, so each run of linlab lies between two samples, and is compared with those.
 """
 
 import argparse
@@ -13,10 +14,12 @@ import tempfile
 import threading
 import time
 import zipfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -24,7 +27,7 @@ import psutil
 
 from benchmarks import classes
 from benchmarks.classes import PLAIN_EXAMPLE, Class, Students, as_files
-from benchmarks.stock import BIN, QUIET, assert_same_scores, collect, generate, pace, stock, timed
+from benchmarks.stock import BIN, QUIET, Peer, assert_same_scores, generate, stock, timed
 from linlab_grader.assignment import Assignment
 from linlab_grader.course import Course
 from linlab_grader.course_key import KEY_FILE
@@ -117,42 +120,50 @@ def watch_memory(process: psutil.Popen, peak: list[int]) -> None:
         time.sleep(2)
 
 
-def class_table(settings: list[Setting], sample: int) -> None:
-    print(f"| {settings[0].size} submissions | linlab | stock | stock, each (range) | ratio |")
+def class_table(settings: list[Setting], sample: int, rounds: int) -> None:
+    print(f"| {settings[0].size} submissions | linlab | stock | stock for one | ratio (range) |")
     print("|---|--:|--:|--:|--:|")
     for setting in settings:
         is_headline = setting.name == SHEET and not setting.is_written
-        class_rows(setting, 2 * sample if is_headline else sample, is_headline)
+        class_rows(setting, sample, 2 * rounds if is_headline else rounds, is_headline)
 
 
-def class_rows(setting: Setting, sample: int, with_variants: bool) -> None:
+def class_rows(setting: Setting, sample: int, rounds: int, with_variants: bool) -> None:
     name, size, students = setting.name, setting.size, setting.students()
+    peer = Peer(setting.fresh("stock"), name, students, sample)
+    paces = [peer.pace()]
 
-    def row(label: str, seconds: float, scaled: float, each: object = "") -> None:
-        ratio = f"{scaled / seconds:.0f}×"
-        print(f"| {label} | {seconds:.1f} s | {scaled:.0f} s | {each} | {ratio} |", flush=True)
+    def row(label: str, run: Callable[[Path], float], rounds: int = 1, lost: float = 0) -> Path:
+        """`lost` is what stock needs besides its time for `size` ordinary students."""
+        times = []
+        for _ in range(rounds):
+            times.append(run(root := setting.fresh("linlab")))
+            paces.append(peer.pace())
+        around = [before + after for before, after in pairwise(paces[-rounds - 1 :])]
+        scaled = [pace.seconds_for(size) + lost for pace in around]
+        ratios = [theirs / mine for theirs, mine in zip(scaled, times, strict=True)]
+        spread = f" ({min(ratios):.0f}–{max(ratios):.0f})" * (rounds > 1)
+        each = median(pace.each for pace in around)
+        figures = f"{median(times):.1f} s | {median(scaled):.0f} s | {each:.2f} s"
+        print(f"| {label} | {figures} | {median(ratios):.0f}×{spread} |", flush=True)
+        return root
 
-    our_root, stock_root = setting.fresh("linlab"), setting.fresh("stock")
-    seconds = ours(our_root, name, as_files(students))
-    peer = pace(stock_root, name, as_files(dict(islice(students.items(), sample))))
-    assert_same_scores(our_root, stock_root)
+    def from_zip(handed_in: Students) -> Callable[[Path], float]:
+        return partial(ours, name=name, files=as_files(handed_in))
+
+    def by_nbgrader(root: Path) -> float:
+        return stock(root, name, as_files(students))
+
     label = f"{name}, written answers" if setting.is_written else name
-    row(label, seconds, peer.seconds_for(size), peer)
+    assert_same_scores(row(label, from_zip(students), rounds), peer.root)
     if not with_variants:
         return
     cleared = {id: classes.cleared(notebooks) for id, notebooks in students.items()}
-    seconds = ours(setting.fresh("linlab"), name, as_files(cleared))
-    row(f"{name}, outputs cleared", seconds, peer.seconds_for(size))
-    loopers = {id: classes.looping(students[id]) for id in list(students)[sample :: size // 2]}
-    seconds = ours(setting.fresh("linlab"), name, as_files(students | loopers))
-    lost = stock(stock_root, name, as_files(loopers)) - peer.start_up
-    scaled = peer.seconds_for(size - len(loopers)) + lost
-    row(f"{name}, with {len(loopers)} who loop for ever", seconds, scaled)
-    collect(root := setting.fresh("linlab"), name, as_files(students))
-    seconds = sum(
-        timed(root, "nbgrader", step, name) for step in ("autograde", "generate_feedback")
-    )
-    row(f"{name}, by nbgrader's two commands", seconds, peer.seconds_for(size))
+    row(f"{name}, outputs cleared", from_zip(cleared))
+    row(f"{name}, by nbgrader's two commands", by_nbgrader)
+    loopers = {id: classes.looping(students[id]) for id in list(students)[size // 4 :: size // 2]}
+    lost = stock(peer.root, name, as_files(loopers)) - paces[-1].seconds_for(len(loopers))
+    row(f"{name}, with {len(loopers)} who loop for ever", from_zip(students | loopers), lost=lost)
 
 
 def scale_table(setting: Setting) -> None:
@@ -215,7 +226,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--students", type=int, default=200)
-    parser.add_argument("--sample", type=int, default=6, help=f"doubled for {SHEET}")
+    parser.add_argument("--sample", type=int, default=3, help="students in each run of stock")
+    parser.add_argument("--rounds", type=int, default=2, help=f"doubled for {SHEET}")
     parser.add_argument("--only", choices=["class", "scale", "release", "commands", "prepare"])
     parser.add_argument("--keep", type=Path, help="a folder to keep the classes in, and to reuse")
     args = parser.parse_args()
@@ -233,7 +245,7 @@ def main() -> None:
         with ProcessPoolExecutor() as pool:
             list(pool.map(Setting.prepare, needed.get(args.only, [large, *rows])))
         if args.only in (None, "class"):
-            class_table(rows, args.sample)
+            class_table(rows, args.sample, args.rounds)
         if args.only in (None, "scale"):
             scale_table(large)
         if args.only in (None, "release"):

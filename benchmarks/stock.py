@@ -6,13 +6,13 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
 
 import nbformat
 
-from benchmarks.classes import Class
+from benchmarks.classes import Class, Students, as_files
 from linlab_grader.assignment import Assignment
 from linlab_grader.preprocessing.check_cells import add_check_cells
 
@@ -31,11 +31,26 @@ class Pace:
     start_up: float
     samples: list[float]  # seconds for each student but the first
 
-    def seconds_for(self, students: int) -> float:
-        return self.start_up + students * median(self.samples)
+    @property
+    def each(self) -> float:
+        return median(self.samples)
 
-    def __str__(self) -> str:
-        return f"{median(self.samples):.2f} s ({min(self.samples):.2f}–{max(self.samples):.2f})"
+    def seconds_for(self, students: int) -> float:
+        return self.start_up + students * self.each
+
+    def __add__(self, other: "Pace") -> "Pace":
+        return Pace((self.start_up + other.start_up) / 2, self.samples + other.samples)
+
+
+class Peer:
+    """Stock nbgrader in the course at `root`. Each sample is of students that it has not seen."""
+
+    def __init__(self, root: Path, name: str, students: Students, sample: int) -> None:
+        self.root, self._name, self._sample = root, name, sample
+        self._waiting = iter(students.items())
+
+    def pace(self) -> Pace:
+        return _pace(self.root, self._name, as_files(dict(islice(self._waiting, self._sample))))
 
 
 def timed(root: Path, program: str, *arguments: str) -> float:
@@ -68,7 +83,7 @@ def stock(root: Path, name: str, files: Class) -> float:
     return sum(timed(root, "nbgrader", step, name) for step in ("autograde", "generate_feedback"))
 
 
-def pace(root: Path, name: str, files: Class) -> Pace:
+def _pace(root: Path, name: str, files: Class) -> Pace:
     """A student's time is that between the last file written for them and for the one before.
 
     So it owes nothing to the start-up, which is as long as two students and less steady.
