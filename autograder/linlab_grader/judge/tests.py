@@ -3,6 +3,7 @@
 import ast
 import marshal
 import warnings
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -97,7 +98,16 @@ def request(intentions: Intentions, blank: Notebook, step: Step, label: str) -> 
     given = (c["source"] for c in blank["cells"] if step.name and cells.grade_id(c) == step.name)
     if step.test:
         return trust | _compiled(step.source, label, intentions) | {"source": next(given)}
-    return trust | {"source": step.source, "name": f"{GIVEN_PREFIX}{label}>"}
+    return trust | _given(step.source, f"{GIVEN_PREFIX}{label}>")
+
+
+@lru_cache(maxsize=1024)
+def _given(source: str, name: str) -> dict[str, Any]:
+    """Compiled once for all students. One with IPython's syntax, or a warning, is the child's."""
+    cell: dict[str, Any] = {"source": source, "name": name}
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="error"):
+        cell["compiled"] = marshal.dumps(compile_statements(ast.parse(source).body, source, name))
+    return cell
 
 
 @lru_cache(maxsize=1024)
@@ -121,7 +131,7 @@ def _compiled(source: str, grade_id: str, intentions: Intentions) -> dict[str, A
     aliases = _aliased(guard, _GUARD_NEEDS, BUILT_IN) | _aliased(tree, theirs, OWN)
     with warnings.catch_warnings(action="ignore"):
         compiled = compile_statements([guard, *tree.body], source, f"{TEST_PREFIX}{grade_id}>")
-    return {"compiled": marshal.dumps(compiled), "aliases": aliases}
+    return {"is_test": True, "compiled": marshal.dumps(compiled), "aliases": aliases}
 
 
 def _aliased(tree: ast.AST, names: frozenset[str], prefix: str) -> dict[str, str]:

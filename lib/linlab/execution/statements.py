@@ -24,9 +24,13 @@ def compile_cell(source: str, name: str, transform: Callable[[str], str]) -> lis
         body = ast.parse(source, name).body
     except SyntaxError:  # only then is there any of IPython's syntax, which is slow to look for
         source, body = _parse_transformed(source, name, transform)
-    # For tracebacks and `inspect.getsource`.
-    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    keep_lines(source, name)
     return compile_statements(body, source, name)
+
+
+def keep_lines(source: str, name: str) -> None:
+    """For tracebacks and `inspect.getsource`."""
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
 
 
 def compile_statements(body: list[ast.stmt], source: str, name: str) -> list[CodeType]:

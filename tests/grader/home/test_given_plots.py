@@ -1,11 +1,14 @@
 """A given plot is left undrawn only where nobody could tell, but by formgrader's line above it."""
 
+import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 from linlab_grader import cells
 from linlab_grader.judge.outputs import AS_SAVED
 from linlab_grader.repair.given_plots import _without_drawing
 from linlab_grader.results.questions import unmarked_ids
+from linlab_grader.sandbox.inside import tables
 from tests.grader.home.worksheets import Solved, assignment_named
 
 NAME, DATA = "03-least-squares", "invoices_data"
@@ -133,8 +136,20 @@ def test_a_table_is_also_text_where_the_student_gave_it(sandbox, sheet):
         next(out["data"] for out in outputs_of(result, id) if "execution_count" in out)
         for id in (DATA, "budget")
     )
-    assert "<table>" in given["text/html"] == own["text/html"]
+    bare, by_pandas = values_in(given["text/html"]), values_in(own["text/html"])
+    assert bare == ["invoice", "weight", "cost", *by_pandas[3:]]
+    assert len(bare) == 6 * 3
     assert "weight" in own["text/plain"]
+
+
+def test_the_text_in_a_given_table_stays_text():
+    shown = tables.html(pd.DataFrame({"<b>": ["a & <i>"]}, index=["<u>"]))
+    assert values_in(shown) == ["<b>", "<u>", "a & <i>"]
+
+
+def values_in(table):
+    texts = BeautifulSoup(table, "html.parser").stripped_strings
+    return [float(text) if text[0].isdigit() else text for text in texts]
 
 
 def test_the_arguments_of_a_plot_are_still_evaluated():

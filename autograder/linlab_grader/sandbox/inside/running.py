@@ -24,7 +24,7 @@ from linlab.execution.fingerprint import fingerprint
 from linlab.execution.history import History
 from linlab.execution.shell import make_shell, put_folder_on_path
 from linlab_grader.limits import Limits
-from linlab_grader.sandbox.inside import audit, errors, figures, seeds, written
+from linlab_grader.sandbox.inside import audit, errors, figures, seeds, tables, written
 from linlab_grader.sandbox.inside.namespaces import SeparateNamespace, SharedNamespace
 from linlab_grader.sandbox.inside.outputs import PICTURES, Outputs, Stream
 from linlab_grader.sandbox.inside.patches import Undo
@@ -107,7 +107,7 @@ class Runner:
 
         A cell comes with the names that it may patch and, if it is the assignment's own, helpers.
         """
-        is_test, evaluate, count_threads = "compiled" in request, eval, _thread._count
+        is_test, evaluate, count_threads = "is_test" in request, eval, _thread._count
         self.outputs.begin(request["outputs"])
         self._begin("test" if is_test else "")
         threads, spawned, value, failure = count_threads(), None, None, None
@@ -202,6 +202,8 @@ class Runner:
         if "compiled" not in request:
             transform = self.shell.transform_cell
             return statements.compile_cell(request["source"], request["name"], transform)
+        if "name" in request:
+            statements.keep_lines(request["source"], request["name"])
         return marshal.loads(request["compiled"])  # by the judge, out of reach of a patched `ast`
 
     def _bind(self, aliases: Mapping[str, str], scope: dict[str, Any]) -> None:
@@ -238,12 +240,11 @@ class Runner:
 
     def _forms(self, value: object) -> dict[str, Any]:
         """Only formgrader shows the table that a worksheet's own cell gives, and only as HTML."""
-        forms_of = self.shell.display_formatter.format
         is_given = self.answering and self.cell["name"].startswith(GIVEN_PREFIX)
         is_table = is_given and type(value) is sys.modules["pandas"].DataFrame
-        if is_table and (forms := forms_of(value, include=["text/html"])[0]):
-            return forms | {"text/plain": "[A table]"}
-        return forms_of(value)[0]
+        if is_table and tables.is_small_and_flat(value):
+            return {"text/html": tables.html(value), "text/plain": "[A table]"}
+        return self.shell.display_formatter.format(value)[0]
 
 
 def _shell(outputs: Outputs) -> Any:

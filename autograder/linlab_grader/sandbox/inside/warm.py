@@ -38,6 +38,17 @@ ax.plot([1, 2], label="$10^2$"), ax.scatter([1], [2]), ax.hist([1, 2]), ax.legen
 import linlab
 linlab.plots.scatter(table.x, table.y), plt.show(), display(linlab.lm("y ~ x + g", table))
 """,
+    # Python adapts a function's bytecode over its first calls, which would copy its page.
+    "linlab.stats": """
+import pickle
+from scipy import stats
+for _ in range(10):
+    x, y = pickle.loads(pickle.dumps(table))["x"].to_numpy(), table["y"]
+    fit = linlab.lm("y ~ x + g", table[table["x"] >= 0])
+    fit.coef["x"], fit.predict(table.head()), linlab.ols(x, y).coef, (y - y.mean()).sum()
+    stats.t.ppf(0.9, 3), stats.t.sf(1, 3), stats.f.sf(1, 2, 3), np.corrcoef(x, y), x.std(ddof=1)
+    np.linalg.lstsq(np.column_stack([x, x**2]), y), np.linalg.inv(np.eye(2)), np.sum(x)
+""",
 }
 
 

@@ -88,7 +88,7 @@ class Implement(Exercise):
         return self._unexplained(smallest, ordinary)
 
     def cases(self, seed: str) -> list[Case]:
-        """The seed's own inputs, and the fixed ones that show every mistake; ordinary ones first."""
+        """The seed's own inputs, and fixed ones that show every mistake. Edges come last."""
         cases = [*self._draw(seeded(seed, self.id)), *self._fixed[0]]
         return sorted(cases, key=lambda case: bool(case.edge))
 
