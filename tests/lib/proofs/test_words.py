@@ -161,3 +161,34 @@ def test_a_sum_of_two_squares_may_be_written_out_with_no_word_of_a_cross_term(me
     terms = "11*r*(ubar - #)^2 + 13*r*(vbar - #)^2".replace("#", "(11*ubar + 13*vbar)/24")
     proof = f"{mean}BSS = {terms} = 11*13*r*(ubar - vbar)^2/(11 + 13)"
     assert DRAWN["bank_two_means"].check(proof).outcome == "proved"
+
+
+BOUND = f"0 <= {SQUARE} = Syy - Sxy^2/Sxx, so Sxy^2 <= Sxx*Syy."
+DERIVED = "Differentiating with respect to {} gives -2*{} = 0, so {} = 0."
+PARTS = "Var(ybar) = sigma^2/n and Cov(ybar, b1) = sigma^2*sum(x_i - xbar)/(n*Sxx) = 0."
+TOTAL = "Var(yhat0) = Var(ybar) + (x0 - xbar)^2*Var(b1) + {} = sigma^2*(1/n + (x0 - xbar)^2/Sxx)"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "right", "wrong"),
+    [
+        ("rho_bounded", f"{BOUND} So {{}}. Squaring, rho^2 <= 1.", "-1 <= rho <= 1", "rho <= 1"),
+        ("prediction_variance", f"{PARTS} {TOTAL}", "2*(x0 - xbar)*Cov(ybar, b1)", "Cov(ybar, b1)"),
+        (
+            "first_order",
+            " ".join(DERIVED.format(f"{{0[{n}]}}", s, s) for n, s in enumerate(NORMAL)),
+            ("b0", "b1"),
+            ("b1", "b0"),
+        ),
+        (
+            "logit_inverse",
+            "p/(1 - p) = exp(z). {} p = 1/(1 + exp(-z)).",
+            "It remains to solve, which gives",
+            "It remains to show that",
+        ),
+    ],
+)
+def test_a_true_line_must_come_the_way_that_is_written(name, text, right, wrong):
+    report = THEOREMS[name].check(text.format(right))
+    assert report.outcome == "proved", report.message
+    assert THEOREMS[name].check(text.format(wrong)).credit < 1

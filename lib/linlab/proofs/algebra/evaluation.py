@@ -345,7 +345,7 @@ class Evaluator:
             return self._algebra.total(index, value, self._expand)
         if isinstance(value, Matrix):
             return self.symbolic.expect(value)
-        if index != EXPECTATION_INDEX and self._theorem.counts[index] in (value.shape or ()):
+        if index != EXPECTATION_INDEX and self._theorem.counts[index[0]] in (value.shape or ()):
             raise Fault(Problem.SHAPE, "Sum a term such as `x_i`, not a whole column.")
         return self._explicit.each(lambda e: self._algebra.total(index, e, self._expand), value)
 

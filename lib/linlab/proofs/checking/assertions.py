@@ -27,7 +27,9 @@ class Assertions:
     def is_only_asserted(self, step: Step, reasons: Reasons, earlier: list[Step]) -> bool:
         if self._withholds(step, reasons) or self._splits_dependent_terms(step, reasons):
             return True
-        if reasons.cited and self._drops_cross_term(step, reasons):
+        if reasons.cited and (
+            self._drops_cross_term(step, reasons) or self._drops_covariance(step)
+        ):
             return True
         is_goal, last = self._is_as_printed(step), step.claim.sides[1]
         if is_goal and self._undoes_a_factor(step):
@@ -102,6 +104,17 @@ class Assertions:
             and not cues.VANISHES.search(self._text)
             and self._page.hidden(replace(step, reasons=reasons)) > 0
         )
+
+    def _drops_covariance(self, step: Step) -> bool:
+        """Whether the variances of two statistics are added, with no word of their covariance."""
+        theorem = self._prover.theorem
+        if not theorem.independent:
+            return False
+        whole, split = step.claim.sides
+        inside = (node.args[0].meaning() for node in split.walk() if node.op == "Var")
+        statistics = {n.text for n in inside if n.op == "name"} - theorem.vocabulary.index_of.keys()
+        is_split = len(statistics) > 1 and whole.meaning().op == "Var"
+        return is_split and not cues.COVARIANCE.search(self._text)
 
     def _names_one_term(self, node: Node) -> bool:
         """Unlike a name that is defined as a sum of two squares."""

@@ -47,6 +47,16 @@ def is_given_as_reason(line: Line) -> bool:
     return bool(cues.INVOKES.search(line.words[-80:])) and not is_explained(line)
 
 
+def leaves_open(line: Line, lines: list[Line]) -> bool:
+    """As "I cannot get" does before a goal, or "it remains to show" with nothing after it."""
+    is_last = (
+        line is lines[-1] and len(line.chain.relations) == 1 and not re.search(r"\w", line.after)
+    )
+    return bool(
+        cues.STUCK.search(line.opening) or (is_last and cues.DEFERS.search(line.words[-60:]))
+    )
+
+
 def is_explained(line: Line) -> bool:
     """Whether a reason is said to follow, as after a colon or "indeed"."""
     return bool(re.match(r"\W*:", line.after) or cues.BECAUSE.search(line.after[:20]))
@@ -71,7 +81,7 @@ def drawn_from(goal: Step, later: list[Step]) -> list[Step]:
                 # A goal with no word of announcement may still be a heading.
                 is_drawn = cues.SO.match(words) or cues.OPERATES.match(words)
                 is_drawn = not is_announced and (is_drawn or goal in rests_on([step]))
-                is_wordless = has_no_words
+                is_wordless = has_no_words or "these" in words
             if not (is_drawn or cues.IMPLIES.match(words)):
                 break
         line = step.line

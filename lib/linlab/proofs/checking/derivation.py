@@ -7,11 +7,13 @@ from dataclasses import replace
 
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import entries
+from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.assertions import Assertions
 from linlab.proofs.checking.circularity import (
     argues_from,
     assumed_goal,
     is_given_as_reason,
+    leaves_open,
     puts_in,
 )
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
@@ -19,12 +21,12 @@ from linlab.proofs.checking.copies import restated
 from linlab.proofs.checking.first_steps import is_verbatim
 from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.leaps import Leaps
+from linlab.proofs.checking.operations import wrong_operation
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.readings import Readings
 from linlab.proofs.checking.rules import (
     LUCKY_DERIVATIVE,
     SPLIT,
-    doubtful_divisor,
     false_rule,
     is_a_fact,
     is_lucky_derivative,
@@ -82,11 +84,11 @@ class Derivation:
         if reasons and step.claim.relation == "=" and (message := self._false_rule(step, reasons)):
             step.fault = Fault(Problem.FALSE, message)
             return
-        if reasons and any(reasons) and (factor := doubtful_divisor(self.prover, step)):
-            message = (
-                f"This divides by `{factor}`, which may be zero. Treat that case, or avoid it."
-            )
-            step.fault = Fault(Problem.DIVISION, message)
+        if reasons and (fault := wrong_operation(self.prover, step, reasons, sound)):
+            step.fault = fault
+            return
+        if reasons and step.goal is not None and leaves_open(step.line, self.script.lines):
+            step.state, step.support = State.ANNOUNCED, self.needs_of(step.claim)
             return
         if reasons and (self._puts_in_goal(step, reasons) or self._argues_from_goal(step, reasons)):
             step.fault = assumed_goal()
@@ -160,12 +162,25 @@ class Derivation:
             return False
         if step.claim.relation != "=":
             return True
+        if self._theorem.abstract and self._depends_on_sizes(step.claim):
+            goals = [goal.claim for goal in self._theorem.goals]
+            return claim_follows(self.prover, step.claim, self._theorem.citable, goals)
         # Between named matrices, the search gives up long before the numbers could mislead.
         if step.goal is not None or self._theorem.abstract or self._theorem.functions:
             return refute(self.prover, self.compiled.examples, step.claim) is None
         above = [result.claim for result in step.above]
         return claim_follows(self.prover, step.claim, self._theorem.citable) or any(
             claim_follows(self.prover, step.claim, self._theorem.laws, [claim]) for claim in above
+        )
+
+    def _depends_on_sizes(self, claim: Claim) -> bool:
+        """As `tr(H) = 2` does. Named matrices have the same sizes in all the examples."""
+        gap = self.prover.difference(claim.sides)
+        if isinstance(gap, Frac):
+            sizes = {side for shape in self._theorem.shapes.values() for side in shape}
+            return not sizes.isdisjoint(self.prover.names(gap))
+        return any(node.op == "tr" for side in claim.sides for node in side.walk()) and any(
+            map(self.page.forms.is_constant, claim.sides)
         )
 
     def is_only_asserted(self, step: Step, reasons: Reasons) -> bool:

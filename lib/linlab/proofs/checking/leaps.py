@@ -143,6 +143,7 @@ class Leaps:
         return all(
             self._page.spells_out(step.claim, step.support)
             or (step.copies and has_log(step.claim.sides))
+            or self._has_part_of_goal(step)
             or all(
                 self._forms.is_constant(term) or outline(term) in self._quotable
                 for side in step.claim.sides
@@ -151,6 +152,15 @@ class Leaps:
             for step in self._page.taken
             if step.chain in chains
         )
+
+    def _has_part_of_goal(self, step: Step) -> bool:
+        """Whether a step only moves about a goal's parts, as in `p*(1 + exp(-z)) = 1`."""
+        goals = (side for goal in self._theorem.goals for side in goal.equation)
+        own, theirs = (
+            {outline(node) for side in sides for node in side.walk() if node.op == "add"}
+            for sides in (step.claim.sides, goals)
+        )
+        return bool(own) and own <= theirs and not has_log(step.claim.sides)
 
     def _only_quotes(self, step: Step) -> bool:
         """Whether a step sets terms of the statement equal, and hides both a fact and the

@@ -1,10 +1,13 @@
-"""Judges the remarks that no step can use: approximations, and what everyone knows."""
+"""Judges the remarks that no step can use: approximations, known ranges, cases of equality."""
 
+import re
 from contextlib import suppress
 
 from linlab.proofs.algebra.inequalities import claim_follows, require_numbers
 from linlab.proofs.algebra.prover import Prover
+from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.steps import Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.numeric.refutation import cases_where
 from linlab.proofs.syntax import cues
@@ -44,6 +47,22 @@ def is_common_knowledge(prover: Prover, claim: Claim) -> bool:
     with suppress(TooLarge), prover.algebra.meter.at_most(_SIGN_BUDGET):
         return claim_follows(prover, claim, (), known)
     return False
+
+
+def is_false_case_of_equality(prover: Prover, step: Step) -> bool:
+    """As in "equality holds when u_i = v_i". Only a lone linear condition is sure to be decided."""
+    theorem, line = prover.theorem, step.line
+    if not cues.EQUALITY.search(line.words[-60:]) or step.fault or line.variables:
+        return False
+    goal, *others = (goal.claim for goal in theorem.goals)
+    is_whole = re.match(r"(?:\W*for (?:all|every|each)\W+i)?[^\w,]*(?:\.|$)", line.after)
+    if others or goal.relation == "=" or line.chain.relations != ["="] or not is_whole:
+        return False
+    gap = prover.difference(step.claim.sides)
+    if theorem.shapes or not isinstance(gap, Frac) or gap.num.degree != 1:
+        return False
+    is_linear = all(prover.algebra.atoms[atom].kind == "symbol" for atom in gap.num.degrees)
+    return is_linear and not prover.follows(goal.sides, theorem.citable, [step.claim.sides])
 
 
 def judge_remarks(derivation: Derivation) -> None:

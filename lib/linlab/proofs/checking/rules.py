@@ -1,97 +1,18 @@
-"""Catches false rules: those quoted in letters of their own, such as `(AB)' = A'B'`, and those
-applied where the facts happen to make the result true.
-"""
+"""Catches a false rule that is applied where the facts happen to make the result true."""
 
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import lru_cache
 from itertools import takewhile
-from typing import Any
 
-from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
-from linlab.proofs.checking.compiled_theorem import CompiledTheorem
+from linlab.proofs.checking.forms import operands_of
 from linlab.proofs.checking.steps import Reasons, Step
 from linlab.proofs.faults import Fault
-from linlab.proofs.numeric.refutation import refute
-from linlab.proofs.syntax import cues
-from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.tree import Claim, Node
 
 SPLIT = "Only a constant comes out of a sum. The sides are equal only by luck."
 LUCKY_DERIVATIVE = "This is not the derivative, though both are zero at this point."
-_CHANCE = re.compile(r"\b(?:E|Var|Cov)\b")
-_DEPENDS_ON_RANGE = re.compile(r"sqrt|abs|[√|<>≤≥]|1/2|\.5")
-_BUDGET = 20_000
-_MAX_LENGTH = 120
-
-
-@lru_cache(maxsize=256)
-def is_false_rule(
-    text: str, letters: frozenset[str], of_matrices: bool, is_positive: bool, *independent: str
-) -> bool:
-    """Whether the rule fails for some numbers, or positive ones, at which it is defined; or, if
-    `of_matrices`, for invertible matrices.
-
-    A rule about one matrix may have conditions in words, and is not judged. Nor is one about
-    chance, unless it has one operator and one random name: a capital, or an `independent` one.
-    """
-    sequences = sorted(f"{letter[:-1]}_i" for letter in letters if letter[1:] == "i")
-    singles = sorted(letter for letter in letters if letter[1:] != "i" and letter != "n")
-    matrices = [letter for letter in singles if of_matrices and letter.isupper()]
-    numbers = [letter for letter in singles if letter not in matrices]
-    if len(text) > _MAX_LENGTH or (of_matrices and (len(matrices) < 2 or numbers)):
-        return False
-    if re.search(r"[\^*]\W*(?:[3-9]|\d\d)", text):
-        return False
-    random: list[str] = []
-    if any(operators := [set(_CHANCE.findall(side)) for side in text.split("=")]):
-        sequences += [name for name in independent if name in text]
-        random = [name for name in numbers + sequences if name[0].isupper() or name in independent]
-        if len(random) != 1 or not all(operators) or len(set().union(*operators)) > 1:
-            return False
-    spec = {
-        "title": "",
-        "scalars": [name for name in numbers if name not in random],
-        "sequences": {"n": sequences} if sequences else {},
-        "random": random,
-        "independent": [name for name in random if name in sequences],
-        "matrices": dict.fromkeys(matrices, ("n", "n")),
-        "notation": {},
-        "facts": {},
-        "laws": [],
-        "invertible": matrices,
-        "goals": [text],
-        "limit": 1,
-        "latex": {},
-    }
-    fixed = [name for name in numbers + sequences if name not in random]
-    sides = re.split("[<>≤≥]=?|=", text)
-    # A lone `a < b` is a condition, and no rule.
-    is_rule = "=" in re.sub("[<>!]=", "", text) or any(
-        all(re.search(rf"\b{name}\b", side) for side in sides) for name in fixed
-    )
-    if not is_rule and not random and all(re.fullmatch(r"[-\w.\s]+", side) for side in sides):
-        return False
-    ranges = [[f"{name} > 1" for name in fixed]]
-    if is_rule and fixed and _DEPENDS_ON_RANGE.search(text):
-        ranges.append([f"0 < {name} < 1" for name in fixed])
-        if not is_positive:
-            ranges += [[f"{name} < 0" for name in fixed], [f"{fixed[0]} < 0", *ranges[0][1:]]]
-    return any(_fails(spec | {"assume": assumed}) for assumed in ranges)
-
-
-def _fails(spec: dict[str, Any]) -> bool:
-    """Whether a theorem's goal is defined, and false in an example."""
-    try:
-        theorem = ParsedTheorem(spec)
-        compiled = CompiledTheorem(theorem, _BUDGET)
-        prover, claim = compiled.prover(_BUDGET), theorem.goals[0].claim
-        return not claim_follows(prover, claim) and bool(refute(prover, compiled.examples, claim))
-    except (ValueError, Fault):
-        return False
 
 
 def false_rule(
@@ -103,29 +24,11 @@ def false_rule(
     pairs = [claim.sides, *((earlier.sides[1], claim.sides[1]) for earlier in above)]
     if is_unprepared and any(_squares_term_by_term(prover, Claim(pair)) for pair in pairs):
         return "The square of a sum has a cross term. The sides are equal only by luck."
-    if reasons.cited and _expands_wrongly(prover, claim, above):
+    is_wrong = reasons.cited and _expands_wrongly(prover, claim, above)
+    if is_wrong or (any(reasons) and _has_wrong_cross_term(prover, claim)):
         return "A sign or a factor is wrong in this expansion. The sides are equal only by luck."
     is_split = any(reasons) and _splits_a_product(prover, claim, above, is_refuted)
     return SPLIT if is_split else None
-
-
-def doubtful_divisor(prover: Prover, step: Step) -> str | None:
-    """What the words say the line above is divided by, if it may be zero."""
-    words, algebra = step.line.words[-200:], prover.algebra
-    if not step.above or not cues.DIVIDES.search(words) or cues.BY_CASES.search(words):
-        return None
-    above, (left, right) = step.above[0], step.claim.sides
-    is_sign = step.claim.relation != "=" and right.text == "0" and left.op != "add"
-    if is_sign or (step.claim.relation == "=") != (above.claim.relation == "="):
-        return None  # as in "dividing by n > 0"
-    before, after = (prover.difference(claim.sides) for claim in (above.claim, step.claim))
-    if above.steps[-1].line is step.line or not (isinstance(before, Frac) and before.num):
-        return None
-    if not isinstance(after, Frac) or not after.num:
-        return None
-    factor = algebra.divide(before, after)
-    is_doubtful = factor.den.is_constant and not algebra.signs.nonzero(factor.num)
-    return algebra.describe(factor.num) if is_doubtful else None
 
 
 def is_a_fact(prover: Prover, claim: Claim) -> bool:
@@ -227,3 +130,31 @@ def _expands_wrongly(prover: Prover, claim: Claim, above: list[Claim]) -> bool:
         return False
     monomials = [[powers for _, powers in value.num.terms] for value in (right, written)]
     return monomials[0] == monomials[1] and prover.algebra.divide(written, right).rational() is None
+
+
+def _has_wrong_cross_term(prover: Prover, claim: Claim) -> bool:
+    """Whether a square or a variance is split in three, with a wrong weight on the cross term."""
+    whole, terms = claim.sides[0].meaning(), operands_of(claim.sides[1], "add")
+    if len(terms) != 3 or prover.theorem.shapes or whole.op not in ("sum", "E", "Var"):
+        return False
+    inside = whole.args[0].meaning()
+    for name, body in prover.equations(prover.theorem.facts) if inside.op == "name" else ():
+        if name.op == "name" and name.text == inside.text and body.op == "add":
+            whole = whole.replaced(name.text, body)
+    if whole.op != "Var" and _term_of(whole).op != "pow":
+        return False
+    gap = prover.difference((whole, claim.sides[1]))
+    for term in terms if isinstance(gap, Frac) and gap.num else ():
+        nodes = list(term.walk())
+        is_cross = any(n.op == "Cov" for n in nodes) or (
+            any(n.op in ("sum", "E") for n in nodes) and all(n.op != "pow" for n in nodes)
+        )
+        value = prover.evaluator().value(term)
+        if is_cross and isinstance(gap, Frac) and isinstance(value, Frac) and value.num:
+            excess = prover.algebra.divide(gap, value)
+            is_weight = excess.rational() is not None or (
+                whole.op == "Var" and excess.den.is_constant
+            )
+            if is_weight and excess.rational() != -1:
+                return True
+    return False

@@ -6,13 +6,13 @@ from contextlib import suppress
 from itertools import islice, takewhile
 
 from linlab.proofs.algebra.inequalities import require_numbers
+from linlab.proofs.checking import general_rules
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.entries import is_about_some_entries, require_true
 from linlab.proofs.checking.hindsight import review
 from linlab.proofs.checking.readings import OpenChain
-from linlab.proofs.checking.remarks import is_common_knowledge
-from linlab.proofs.checking.rules import is_false_rule
+from linlab.proofs.checking.remarks import is_common_knowledge, is_false_case_of_equality
 from linlab.proofs.checking.steps import TRUE_STATES, Result, State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.numeric.refutation import cases_where, refute
@@ -63,7 +63,7 @@ class _Walk:
         return True
 
     def _take(self, line: Line) -> None:
-        if line.rule_letters and not line.is_remark and not cues.CONDITIONAL.search(line.opening):
+        if line.rule_letters and not line.is_remark:
             self._check_rule(line)
         if line.fault or line.is_aside:
             self._chains.append(OpenChain(len(self._chains), line))
@@ -144,16 +144,10 @@ class _Walk:
         )
 
     def _check_rule(self, line: Line) -> None:
+        if (rule := general_rules.rule_in(line, self._derivation.script.lines)) is None:
+            return
         self._prover.algebra.meter.charge(_RULE_COST)
-        theorem = self._theorem
-        lines = self._derivation.script.lines
-        beside = [
-            other.text for other in lines if other.sentence == line.sentence and other is not line
-        ]
-        is_positive = cues.POSITIVE.search(" ".join([line.around, *beside])) is not None
-        if is_false_rule(
-            line.text, line.rule_letters, bool(theorem.shapes), is_positive, *theorem.independent
-        ):
+        if general_rules.is_false(rule, bool(self._theorem.shapes), *self._theorem.independent):
             line.fault = Fault(Problem.FALSE, "As a general rule, this is false.")
 
     def _extend(self, chain: OpenChain, step: Step) -> None:
@@ -228,6 +222,9 @@ class _Walk:
         """
         line = step.line
         if self._fails_under_its_condition(step):
+            return False
+        if is_false_case_of_equality(self._prover, step):
+            step.fault = Fault(Problem.FALSE, "This does not make the goal's two sides equal.")
             return False
         if line.sentence == self._special_case or (line.variables and not line.leads):
             return True

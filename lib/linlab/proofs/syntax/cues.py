@@ -79,10 +79,13 @@ SO = _any_of(
 GOES_ON = _any_of(r"^\W*(?:\w+ing|en_\w+ant|i\.e|that_is|or)", _WHOLE)
 # All the words before a formula, if they only name what is done to the line above.
 OPERATES = _any_of(
-    r"^\W*(?:now_)?(?:multipl|divid|divis|squar|rearrang)\w*",
-    r"(?:\s+(?:both sides|through|this|it|out))*(?:\s+(?:by|par|por)\s+\S+)?"
+    r"^\W*(?:now_)?(?:multipl|divid|divis|squar|rearrang|invert|"
+    r"(?:put|plug|substitut)(?=\w*_th[ie]s))",
+    r"\w*(?:\s+(?:both sides|through|this|these|it|out|in))*(?:\s+(?:by|par|por)\s+\S+)?"
     r"(?:\W+(?:gives|we get|to get))?\W*$",
 )
+EXPANDS = _any_of(r"^\W*(?:expand\w*|that_is|i\.e|multiplying_out|en_développant)", r"\W*$")
+SQUARES = _any_of(r"squar(?:e|ing)_both ^\W*squaring au_carré quadrier\w+", _WHOLE)
 DIVIDES = _any_of(r"divid\w+ divis\w+ cancel(?:l?ing)?_(?:the|by) teil(?:en|t)", _WHOLE)
 # "If h = 0 we are done; otherwise ...".
 BY_CASES = _any_of(
@@ -112,6 +115,17 @@ LEAVES_OPEN = _any_of(
     r"similar\w* analog\w+ likewise pas reste nicht bleibt no falta non",
     _WHOLE,
 )
+# Just before a goal: the writer cannot reach it, or leaves it for later.
+STUCK = _any_of(
+    r"(?:not|\w+n['’]t)_(?:see|know|sure)_how (?:cannot|can['’]t|unable_to|couldn['’]t|could_not)_"
+    r"(?:get|show|prove|derive|reach|obtain) arrive_pas_à vois_pas_comment",
+    r"(?:\W+\w+){0,4}\W*$",
+)
+DEFERS = _any_of(
+    r"remains_to_\w+(?:_\w+)? still_(?:need|have)_to_\w+ suppose assume reste_à_\w+ supposons "
+    r"bleibt_zu_zeigen falta_\w+",
+    r"(?:\W+(?:that|que|dass))?\W*$",
+)
 SAME_SIGN = re.compile(
     r"same sign|sign of|signs? (?:agree|match|are the same)|m[êe]me signe|signes? (?:de|sont les)|"
     r"vorzeichen|mismo signo|stesso segno|同号",
@@ -140,11 +154,20 @@ IN_THE_LIMIT = re.compile(
     r"[⇒→≪≫<>]|≈.*≈",
     re.IGNORECASE,
 )
+# Just after a formula: "for every real x", and no more.
+FOR_ALL = re.compile(
+    r"[^\w.]*for (?:all|any|every)"
+    r"(?: (?:real|numbers?|random|variables?|and|\W?\w\W{0,2})){1,7} ?[.,;\n]"
+)
 # "As a is positive, ...": a general rule is meant for such numbers only.
 POSITIVE = re.compile(r"posit|n[eé]gativ|[>≥]|正|полож", re.IGNORECASE)
 # Just before a formula, these words draw it from what is above, and set no condition.
 IN_PARTICULAR = _any_of(
     r"(?:[ie]n|em)_partic[ou]l\w+", r"(?:\W+(?:we|have|get|see|that|on|a))*\W*$"
+)
+# Just before a formula that is said to make the goal's two sides equal.
+EQUALITY = _any_of(
+    r"equality_(?:holds_)?(?:exactly_|precisely_)?(?:when|iff?|if_and_only_if)", r"\W*$"
 )
 # "In general E(XY) ≠ E(X) E(Y)": the sides are only said to differ sometimes.
 IN_GENERAL = _any_of(r"g[eé]n[eé]ral\w* allgemein\w* usually need_not not_always", _WHOLE)
@@ -166,6 +189,7 @@ VANISHES = re.compile(
     r"verschwind|cruzad|cero|doppio|交叉|\b0\b",
     re.IGNORECASE,
 )
+COVARIANCE = re.compile(r"[ck]ov|[ck]orr?[eé]l|cross|orth?ogon|协方差|ковар", re.IGNORECASE)
 # "For symmetric matrices, ...": a general rule may have conditions.
 CONDITIONAL = _any_of(
     r"if when si wenn falls se symm\w+ sym[ée]tr\w+ commuting commutant\w*", _WHOLE

@@ -157,7 +157,8 @@ def _single(factors: list[_Factor], source: Node) -> _Factor:
         nodes[1] = _transposed(nodes[1])
     if letters[:1] > letters[1:] > "":
         nodes, letters = [_transposed(_product(nodes))], letters[::-1]
-    return _Factor(_product([*numbers, *nodes]), letters)
+    factors_first = sorted([*numbers, *nodes], key=lambda node: node.op == "over")
+    return _Factor(_product(factors_first), letters)
 
 
 def _added(terms: list[_Factor], source: Node) -> _Factor:

@@ -1,0 +1,128 @@
+"""Catches a false rule that is quoted in letters of its own, such as `(AB)' = A'B'`."""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from linlab.proofs.algebra.inequalities import claim_follows
+from linlab.proofs.checking.compiled_theorem import CompiledTheorem
+from linlab.proofs.faults import Fault
+from linlab.proofs.numeric.refutation import refute
+from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.lines import Line
+from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
+
+_CHANCE = re.compile(r"\b(?:E|Var|Cov)\b")
+_DEPENDS_ON_RANGE = re.compile(r"sqrt|abs|[√|<>≤≥]|1/2|\.5")
+_BUDGET = 20_000
+_MAX_LENGTH = 120
+
+
+class Rule(NamedTuple):
+    text: str
+    letters: frozenset[str]
+    condition: str = ""  # as in "if a < b, then"
+    is_positive: bool = False  # the words say that it is meant for positive numbers
+    is_universal: bool = False  # they say that it holds for all, and set no condition
+
+
+def rule_in(line: Line, lines: list[Line]) -> Rule | None:
+    """The rule that a line states, unless it has a condition that cannot be read."""
+    place = lines.index(line)
+    before = lines[place - 1] if place and lines[place - 1].rule_letters else None
+    beside = [o for o in lines if o.sentence == line.sentence and o is not line and o is not before]
+    said = " ".join([line.around, *(other.text for other in beside if other.rule_letters)])
+    if before and _is_condition(before, line):
+        is_positive = bool(cues.POSITIVE.search(said.replace("=>", "")))
+        letters = line.rule_letters | before.rule_letters
+        return None if is_positive else Rule(line.text, letters, before.text)
+    if cues.CONDITIONAL.search(line.opening):
+        return None
+    nearby = [other.text for other in (*beside, before) if other]
+    is_positive = bool(cues.POSITIVE.search(" ".join([line.around, *nearby])))
+    is_universal = bool(cues.FOR_ALL.match(line.after)) and not is_positive
+    return Rule(line.text, line.rule_letters, "", is_positive, is_universal)
+
+
+def _is_condition(first: Line, second: Line) -> bool:
+    if "=" in re.sub("[<>]=", "", first.text):
+        return False
+    if cues.THEN.match(second.words):
+        return bool(cues.IF.search(first.words))
+    return first.leads and bool(re.fullmatch(r"\W*(?:⇒|⟹|(?<!<)=+>|implies)\W*", second.words))
+
+
+@lru_cache(maxsize=256)
+def is_false(rule: Rule, of_matrices: bool, *independent: str) -> bool:
+    """Whether the rule fails for some numbers at which it is defined; or, if `of_matrices`, for
+    invertible matrices.
+
+    A rule about one matrix may have conditions in words, and is not judged. Nor is one about
+    chance, unless it is universal, or has one operator and one random name: a capital, or an
+    `independent` one.
+    """
+    text = rule.text
+    sequences = sorted(f"{letter[:-1]}_i" for letter in rule.letters if letter[1:] == "i")
+    singles = sorted(letter for letter in rule.letters if letter[1:] != "i" and letter != "n")
+    matrices = [letter for letter in singles if of_matrices and letter.isupper()]
+    numbers = [letter for letter in singles if letter not in matrices]
+    if len(text + rule.condition) > _MAX_LENGTH or (of_matrices and (len(matrices) < 2 or numbers)):
+        return False
+    if re.search(r"[\^*]\W*(?:[3-9]|\d\d)", f"{text} {rule.condition}"):
+        return False
+    random: list[str] = []
+    if any(operators := [set(_CHANCE.findall(side)) for side in text.split("=")]):
+        sequences += [name for name in independent if name in text]
+        random = [name for name in numbers + sequences if name[0].isupper() or name in independent]
+        is_plain = len(random) == 1 and len(set().union(*operators)) == 1
+        if not random or not all(operators) or not (is_plain or rule.is_universal):
+            return False
+    spec = {
+        "title": "",
+        "scalars": [name for name in numbers if name not in random],
+        "sequences": {"n": sequences} if sequences else {},
+        "random": random,
+        "independent": [name for name in random if name in sequences],
+        "matrices": dict.fromkeys(matrices, ("n", "n")),
+        "notation": {},
+        "facts": {},
+        "laws": [],
+        "assume": [],
+        "invertible": matrices,
+        "goals": [text],
+        "limit": 1,
+        "latex": {},
+    }
+    fixed = [name for name in numbers + sequences if name not in random]
+    return any(_fails(spec | setting) for setting in _settings(rule, fixed))
+
+
+def _settings(rule: Rule, names: list[str]) -> list[dict[str, Any]]:
+    """The assumptions and facts under which a rule about these numbers is tried."""
+    if rule.condition:
+        return [{"assume": [rule.condition]}]
+    sides = re.split("[<>≤≥]=?|=", rule.text)
+    is_rule = "=" in re.sub("[<>!]=", "", rule.text) or any(
+        all(re.search(rf"\b{name}\b", side) for side in sides) for name in names
+    )
+    is_plain = all(re.fullmatch(r"[-\w.\s]+", side) for side in sides)
+    if not is_rule and is_plain and not rule.is_universal:
+        return []  # a lone `a < b` is a condition
+    ranges = [[f"{name} > 1" for name in names]]
+    if (is_rule or rule.is_universal) and names and _DEPENDS_ON_RANGE.search(rule.text):
+        ranges.append([f"0 < {name} < 1" for name in names])
+        if not rule.is_positive:
+            ranges += [[f"{name} < 0" for name in names], [f"{names[0]} < 0", *ranges[0][1:]]]
+    at_zero = [{"facts": {"zero": [f"{name} = 0" for name in names]}}]
+    return [*({"assume": own} for own in ranges), *(at_zero if rule.is_universal and names else ())]
+
+
+def _fails(spec: dict[str, Any]) -> bool:
+    """Whether a theorem's goal is defined, and false in an example."""
+    try:
+        theorem = ParsedTheorem(spec)
+        compiled = CompiledTheorem(theorem, _BUDGET)
+        prover, claim = compiled.prover(_BUDGET), theorem.goals[0].claim
+        return not claim_follows(prover, claim) and bool(refute(prover, compiled.examples, claim))
+    except (ValueError, Fault):
+        return False
