@@ -41,8 +41,12 @@ def normalise_id(value: object) -> str:
 
 def seeded(*words: str) -> np.random.RandomState:
     """NumPy promises that `RandomState`, unlike `Generator`, never changes its streams."""
+    return np.random.RandomState(seed_from(*words))
+
+
+def seed_from(*words: str) -> np.ndarray:
     digest = hashlib.sha256("\0".join(words).encode(errors="replace")).digest()
-    return np.random.RandomState(np.frombuffer(digest, dtype="<u4"))
+    return np.frombuffer(digest, dtype="<u4")
 
 
 def read_module(path: Path) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from linlab.checking.compare import (
     right_parts,
     unlabelled,
 )
-from linlab.checking.data import Data, seeded
+from linlab.checking.data import Data, seed_from, seeded
 from linlab.checking.exercise import Exercise, Mistake
 from linlab.checking.kinds.inputs import Case, Draw, mistaken_result, telling_cases
 from linlab.checking.markup import code, inline
@@ -33,6 +33,7 @@ ORDINARY_DRAWS = 5
 CREDIT_WITHOUT_EDGES = 0.5
 ATTEMPTS = 20  # sets of inputs tried, to find one that tells every mistake apart
 _SHOWN_CHARACTERS = 1500
+_RNG = np.random.RandomState()  # seeded for each use, in a tenth of the time that a new one takes
 
 
 class _Trial(NamedTuple):
@@ -89,7 +90,8 @@ class Implement(Exercise):
 
     def cases(self, seed: str) -> list[Case]:
         """The seed's own inputs, and fixed ones that show every mistake. Edges come last."""
-        cases = [*self._draw(seeded(seed, self.id)), *self._fixed[0]]
+        _RNG.seed(seed_from(seed, self.id))
+        cases = [*self._draw(_RNG), *self._fixed[0]]
         return sorted(cases, key=lambda case: bool(case.edge))
 
     @cached_property
