@@ -10,8 +10,8 @@ from typing import Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_MAX_ENTRIES = 16_384  # of each function
-_MAX_WEIGHT = 200_000
+_MAX_ENTRIES = 16_384  # of each function or table
+_MAX_WEIGHT = 200_000  # terms of polynomials, nodes of trees and the like, in all
 
 _forgetters: list[Callable[[], None]] = []
 _weight = 0
@@ -30,15 +30,15 @@ class Table(dict[Any, Any]):
         _forgetters.append(self.clear)
 
     def keep(self, key: object, value: object) -> None:
-        if len(self) >= 4 * _MAX_ENTRIES:
+        if len(self) >= _MAX_ENTRIES:
             self.clear()
         self[key] = value
 
 
-def weigh(terms: int) -> None:
-    """Notes something large that may be kept, so that a few such cannot fill the memory."""
+def weigh(size: int) -> None:
+    """Notes the size of something that may be kept, so that large entries cannot fill memory."""
     global _weight
-    _weight += terms
+    _weight += size
     if _weight > _MAX_WEIGHT:
         forget()
 

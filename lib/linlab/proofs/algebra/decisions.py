@@ -1,13 +1,18 @@
-"""Remembers the eliminations of one theorem, since a class takes the same steps many times.
+"""Remembers what follows from what in one theorem, since a class takes the same steps many times.
 
-Each is done apart from the proof that asks, and costs that proof the same whether it is remembered
-or not. So no verdict depends on what was checked before.
+Each is decided apart from the proof that asks, and costs that proof the same whether it is
+remembered or not. So no verdict depends on what was checked before.
 """
 
+from collections.abc import Callable, Hashable
+
 from linlab.proofs import memory
+from linlab.proofs.algebra import rewriting
 from linlab.proofs.algebra.elimination import Elimination
 from linlab.proofs.algebra.polynomials import Poly
+from linlab.proofs.algebra.ring import Atom
 from linlab.proofs.algebra.scalars import Algebra
+from linlab.proofs.algebra.symbolic_matrices import Matrix, SymbolicMatrices
 from linlab.proofs.faults import Fault, Meter
 
 _KNOWN = memory.Table()
@@ -21,20 +26,48 @@ class Decisions:
 
     def follows(self, algebra: Algebra, premises: list[Poly], targets: list[Poly]) -> bool:
         """Whether the targets vanish wherever the premises do."""
-        reached = set().union(*map(algebra.reach, [*premises, *targets]))
-        own = slice(len(self._base.atoms), max(reached, default=0) + 1)
-        key = self, tuple(algebra.atoms[own]), tuple(premises), tuple(targets)
-        meter = algebra.meter
-        if (known := _KNOWN.get(key)) is None:
-            apart = self._base.fork(Meter(meter.left))
-            for atom in algebra.atoms[own]:
-                apart.adopt(atom)
+
+        def decide(apart: Algebra) -> bool:
             try:
-                answer = Elimination(apart).follows(premises, targets)
+                return Elimination(apart).follows(premises, targets)
             except (Fault, ZeroDivisionError):
-                answer = False
-            known = answer, meter.left - apart.meter.left
-            if apart.meter.left >= 0:
-                _KNOWN.keep(key, known)
-        meter.charge(known[1])
-        return bool(known[0])
+                return False
+
+        reached = set().union(*map(algebra.reach, [*premises, *targets]))
+        atoms = algebra.atoms[len(self._base.atoms) : max(reached, default=0) + 1]
+        return self._recall(algebra.meter, atoms, (tuple(premises), tuple(targets)), decide)
+
+    def matrix_follows(
+        self,
+        matrices: SymbolicMatrices,
+        premises: list[Matrix],
+        target: Matrix,
+        search: bool = True,
+    ) -> bool:
+        """Whether the target is zero wherever the premises are: see `rewriting.follows`."""
+        if not target.terms:
+            return True
+        algebra, given = matrices.algebra, [target, *premises]
+
+        def decide(apart: Algebra) -> bool:
+            memory.weigh(sum(len(matrix.terms) for matrix in given))
+            return rewriting.follows(matrices.over(apart), premises, target, search)
+
+        question = matrices.withheld, search, *map(Matrix.frozen, given)
+        return self._recall(algebra.meter, algebra.atoms[len(self._base.atoms) :], question, decide)
+
+    def _recall(
+        self, meter: Meter, atoms: list[Atom], question: Hashable, decide: Callable[[Algebra], bool]
+    ) -> bool:
+        """`atoms` are those that the proof has added, as far as the question needs them."""
+        key = self, tuple(atoms), question
+        if (known := _KNOWN.get(key)) is not None:
+            meter.charge(known[1])
+            return bool(known[0])
+        apart, left = self._base.fork(meter), meter.left
+        for atom in atoms:
+            apart.adopt(atom)
+        answer = decide(apart)
+        meter.charge(0)  # a "no" for want of work is no answer
+        _KNOWN.keep(key, (answer, left - meter.left))
+        return answer

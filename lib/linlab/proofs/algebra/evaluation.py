@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
+from linlab.proofs import memory
 from linlab.proofs.algebra.calculus import Derivative, gradient
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrices, ExplicitMatrix
-from linlab.proofs.algebra.ring import EXPECTATION_INDEX, MAX_EXPONENT, ONE, Frac, constant
+from linlab.proofs.algebra.ring import (
+    EXPECTATION_INDEX,
+    MAX_EXPONENT,
+    MINUS_ONE,
+    ONE,
+    Frac,
+    constant,
+)
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.shapes import ANY, as_square, fits, is_square, shape_text
 from linlab.proofs.algebra.signs import NEGATIVE, POSITIVE
@@ -32,6 +40,7 @@ class Evaluator:
         self._expand = "linearity" not in withheld
         self._source: str | None = None
         self.known: dict[Node, Value] = {}
+        self._names: dict[str, Value] = {}
         self.symbolic = SymbolicMatrices(algebra, withheld, "tr" in theorem.operations)
         index_of = {count: index for index, count in theorem.counts.items()}
         self._explicit = ExplicitMatrices(algebra, index_of, self._expand)
@@ -50,16 +59,15 @@ class Evaluator:
             self._source = None
 
     def difference(self, a: Value, b: Value) -> Value:
-        return self.plus(a, self._scaled(ONE.negated(), b))
+        return self.plus(a, self._scaled(MINUS_ONE, b))
 
     def _quoted(self, node: Node) -> str:
         text = (self._source or "")[node.bare().start : node.bare().end]
         return f"`{text}`" if 0 < len(text) <= 80 else "this expression"
 
     def _visit(self, node: Node) -> Value:
-        visit: Callable[[Node], Value] = getattr(self, f"_{node.op.lower()}")
         try:
-            value = visit(node)
+            value = _visitor(node.op)(self, node)
         except Fault as fault:
             if fault.column is None and not isinstance(fault, TooLarge):
                 fault.column = node.start
@@ -80,10 +88,12 @@ class Evaluator:
         return value
 
     def _number(self, node: Node) -> Value:
-        return constant(Fraction(node.text))
+        return _literal(node.text)
 
     def _name(self, node: Node) -> Value:
-        return self.name(node.text)
+        if node.text not in self._names:
+            self._names[node.text] = self.name(node.text)
+        return self._names[node.text]
 
     def name(self, name: str) -> Value:
         theorem = self._theorem
@@ -111,7 +121,7 @@ class Evaluator:
 
     def _neg(self, node: Node) -> Value:
         value = self._visit(node.args[0])
-        return value.negated() if isinstance(value, Frac) else self._scaled(ONE.negated(), value)
+        return value.negated() if isinstance(value, Frac) else self._scaled(MINUS_ONE, value)
 
     def _add(self, node: Node) -> Value:
         return reduce(self.plus, map(self._visit, node.args))
@@ -367,3 +377,14 @@ class Evaluator:
         if len(columns) == len(values):
             return self.symbolic.covariance(columns[0], columns[-1])
         raise Fault(Problem.SHAPE, f"`{node.op}` applies to numbers or to named column vectors.")
+
+
+@cache
+def _visitor(op: str) -> Callable[[Evaluator, Node], Value]:
+    visit: Callable[[Evaluator, Node], Value] = getattr(Evaluator, f"_{op.lower()}")
+    return visit
+
+
+@memory.cached
+def _literal(text: str) -> Frac:
+    return constant(Fraction(text))

@@ -9,7 +9,6 @@ from contextlib import suppress
 from itertools import tee
 from typing import NamedTuple
 
-from linlab.proofs.algebra import rewriting
 from linlab.proofs.algebra.elimination import Elimination
 from linlab.proofs.algebra.evaluation import Value
 from linlab.proofs.algebra.polynomials import integer
@@ -290,7 +289,7 @@ class _Decision:
                 is_number = list(rest.terms) == [()]
                 if is_number and not self._signs.of_fraction(rest.terms[()]) & NEGATIVE:
                     return True
-                if rewriting.follows(matrices, premises, rest, search=False):
+                if prover.decisions.matrix_follows(matrices, premises, rest, search=False):
                     return True
         return False
 

@@ -6,7 +6,7 @@ each, which is its own key, and which keeps what has been worked out about it.
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
@@ -16,141 +16,164 @@ import flint
 from linlab.proofs import memory
 
 MAX_ATOMS = 96
-_SHORT = 30  # terms
 
 Powers = tuple[tuple[int, int], ...]  # atoms, each with its power
-_TERM = re.compile(r"([-+]?)(?=[\dv])(\d*)([^-+]*)")
-_POWER = re.compile(r"v(\d+)(?:\^(\d+))?")
 _CONTEXT: Any = flint.fmpz_mpoly_ctx.get(("v", MAX_ATOMS), "lex")
-_SHORT_ONES: WeakValueDictionary[str, Poly] = WeakValueDictionary()
+
+
+class _Key:
+    """FLINT's polynomial, made hashable."""
+
+    __slots__ = ("_hash", "coefficients", "degrees", "raw")
+
+    def __init__(self, raw: Any, degrees: dict[int, int]) -> None:
+        self.raw, self.degrees = raw, degrees
+        self.coefficients = tuple(map(int, raw.coeffs()))
+        self._hash = hash((self.coefficients, *degrees.items()))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: Any) -> bool:
+        return bool(self.raw == other.raw)
 
 
 class Poly:
-    """`size` counts the terms, `lead` is the first one's coefficient, and `degree` the total."""
+    """`size` counts the terms, `lead` is the first one's coefficient, and `degree` the total.
+    `degrees` holds the atoms that are written in it, in order, each with its highest power.
+    """
 
-    def __init__(self, raw: Any) -> None:
-        self._raw = raw
-        self.size = len(raw)
-        self.degree = int(raw.total_degree())
-        self.lead = int(raw.leading_coefficient())
-        self.bits: int = max(map(flint.fmpz.bit_length, raw.coeffs()), default=0)
+    def __init__(self, key: _Key) -> None:
+        self._raw, self._coefficients, self.degrees = key.raw, key.coefficients, key.degrees
+        self.size = len(key.coefficients)
+        self.degree = int(key.raw.total_degree())
+        self.lead = key.coefficients[0] if self.size else 0
+        self.bits = max(map(int.bit_length, key.coefficients), default=0)
         self.is_zero = not self.size
         self.is_constant = self.degree <= 0
         self.is_one = self.is_constant and self.lead == 1
 
-    @cached_property
-    def text(self) -> str:
-        return str(self._raw)
+    def _in_own_atoms(self) -> Any:
+        """FLINT's time grows with the number of variables, even of those that are not used."""
+        context = flint.fmpz_mpoly_ctx.get(("v", len(self.degrees)), "lex")
+        return self._raw.project_to_context(context, {a: n for n, a in enumerate(self.degrees)})
 
     @cached_property
     def terms(self) -> list[tuple[int, Powers]]:
-        """Each term's coefficient and powers. Reading the printed form is ten times as fast as
-        FLINT's list of all the exponents.
-        """
-        return [
-            (int(sign + (digits or "1")), _powers(monomial))
-            for sign, digits, monomial in _TERM.findall(self.text.replace(" ", ""))
-            if self.size
-        ]
+        """Each term's coefficient and powers."""
+        if self.size < 2:
+            return [(self.lead, tuple(self.degrees.items()))] * self.size
+        rows = (map(int, row) for row in self._in_own_atoms().monoms())
+        powers = [tuple([p for p in zip(self.degrees, row, strict=True) if p[1]]) for row in rows]
+        return list(zip(self._coefficients, powers, strict=True))
 
     @cached_property
-    def degrees(self) -> dict[int, int]:
-        """The atoms that are written in it, in order, each with its highest power."""
-        return dict(sorted(_powers(self.text)))
+    def text(self) -> str:
+        """As in `2*v0^2 - v3`. python-flint 0.9 never frees the text that it prints."""
+        terms = []
+        for coefficient, powers in self.terms:
+            factors = [f"v{atom}^{power}" if power > 1 else f"v{atom}" for atom, power in powers]
+            number = [] if factors and abs(coefficient) == 1 else [str(abs(coefficient))]
+            terms.append("-" * (coefficient < 0) + "*".join(number + factors))
+        return " + ".join(terms).replace("+ -", "- ") or "0"
 
     def __bool__(self) -> bool:
         return not self.is_zero
 
     @memory.cached
     def __neg__(self) -> Poly:
-        return _poly(-self._raw)
+        return _with_degrees(-self._raw, self.degrees)
 
     @memory.cached
     def __add__(self, other: Poly) -> Poly:
-        return _poly(self._raw + other._raw)
+        if self.is_zero or other.is_zero:
+            return other if self.is_zero else self
+        return _poly(self._raw + other._raw, {*self.degrees, *other.degrees})
 
     @memory.cached
     def __sub__(self, other: Poly) -> Poly:
-        return _poly(self._raw - other._raw)
+        return _poly(self._raw - other._raw, {*self.degrees, *other.degrees})
 
     @memory.cached
     def __mul__(self, other: Poly) -> Poly:
-        if self.is_one or other.is_one:
-            return other if self.is_one else self
-        return _poly(self._raw * other._raw)
+        if self.is_one or other.is_zero:
+            return other
+        if other.is_one or self.is_zero:
+            return self
+        return _with_degrees(self._raw * other._raw, self._degrees_times(other, 1))
 
     @memory.cached
     def __pow__(self, power: int) -> Poly:
-        return _poly(self._raw**power)
+        return self if power == 1 else _poly(self._raw**power, self.degrees)
 
     @memory.cached
     def __truediv__(self, factor: Poly) -> Poly:
-        return self if factor.is_one else _poly(self._raw / factor._raw)
+        if factor.is_one or self.is_zero:
+            return self
+        return _with_degrees(self._raw / factor._raw, self._degrees_times(factor, -1))
+
+    def _degrees_times(self, other: Poly, power: int) -> dict[int, int]:
+        """Those of the product with a power of another. Asking FLINT takes far longer."""
+        degrees = {**self.degrees}
+        for atom, degree in other.degrees.items():
+            degrees[atom] = degrees.get(atom, 0) + power * degree
+        return {atom: degree for atom, degree in sorted(degrees.items()) if degree}
 
     @memory.cached
     def __divmod__(self, divisor: Poly) -> tuple[Poly, Poly]:
         whole, rest = divmod(self._raw, divisor._raw)
-        return _poly(whole), _poly(rest)
+        atoms = {*self.degrees, *divisor.degrees}
+        return _poly(whole, atoms), _poly(rest, atoms)
 
     @memory.cached
     def derivative(self, atom: int) -> Poly:
-        return _poly(self._raw.derivative(atom))
+        return _poly(self._raw.derivative(atom), self.degrees)
 
     @memory.cached
     def gcd(self, other: Poly) -> Poly:
-        return _poly(self._raw.gcd(other._raw))
+        if self.is_one or other.is_one:
+            return self if self.is_one else other
+        return _poly(self._raw.gcd(other._raw), {*self.degrees, *other.degrees})
 
     @memory.cached
     def common_term(self) -> Poly:
         """The greatest term that divides all of them."""
-        return _poly(self._raw.term_content())
+        if self.size == 1:
+            return self if self.lead > 0 else -self
+        return _poly(self._raw.term_content(), self.degrees)
 
     @memory.cached
     def factors(self) -> tuple[int, list[tuple[Poly, int]]]:
-        # FLINT's time grows with the number of variables, even of those that are not used.
-        names = tuple(f"v{atom}" for atom in self.degrees)
-        own = self._raw.project_to_context(flint.fmpz_mpoly_ctx.get(names, "lex"))
         try:
-            content, factors = own.factor()
+            content, factors = self._in_own_atoms().factor()
         except OverflowError:
             # python-flint 0.9 cannot sort factors whose coefficients exceed a C int.
             return 1, [(self, 1)]
-        return int(content), [(_poly(f.project_to_context(_CONTEXT)), int(n)) for f, n in factors]
+        back = dict(enumerate(self.degrees))
+        powers = [(factor.project_to_context(_CONTEXT, back), int(n)) for factor, n in factors]
+        return int(content), [(_poly(factor, self.degrees), n) for factor, n in powers]
 
 
-class _Long(Poly):
-    """One that would take too long to print, and so is compared by its value."""
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and bool(self._raw == other._raw)
-
-    def __hash__(self) -> int:
-        return hash((self.size, self.degree, self.lead, self.bits))
-
-    @cached_property
-    def degrees(self) -> dict[int, int]:
-        return {atom: int(power) for atom, power in enumerate(self._raw.degrees()) if power}
+_IN_USE: WeakValueDictionary[_Key, Poly] = WeakValueDictionary()
 
 
-def _poly(raw: Any) -> Poly:
-    if len(raw) > _SHORT:
-        memory.weigh(len(raw))
-        return _Long(raw)
-    text = str(raw)
-    if (known := _SHORT_ONES.get(text)) is None:
-        known = _SHORT_ONES[text] = Poly(raw)
-        known.text = text
+def _poly(raw: Any, atoms: Iterable[int]) -> Poly:
+    """The one object for a polynomial that has at most these atoms."""
+    powers = () if raw.is_constant() else raw.degrees()
+    return _with_degrees(raw, {a: d for a in sorted(atoms) if powers and (d := int(powers[a]))})
+
+
+def _with_degrees(raw: Any, degrees: dict[int, int]) -> Poly:
+    key = _Key(raw, degrees)
+    if (known := _IN_USE.get(key)) is None:
+        known = _IN_USE[key] = Poly(key)
+        memory.weigh(known.size)
     return known
 
 
 @memory.cached
-def _powers(text: str) -> Powers:
-    return tuple([(int(atom), int(power or 1)) for atom, power in _POWER.findall(text)])
-
-
-@memory.cached
 def integer(value: int) -> Poly:
-    return _poly(_CONTEXT.constant(value))
+    return _poly(_CONTEXT.constant(value), ())
 
 
-GENERATORS = tuple(map(_poly, _CONTEXT.gens()))
+GENERATORS = tuple(_poly(raw, [atom]) for atom, raw in enumerate(_CONTEXT.gens()))

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from linlab.proofs.algebra import rewriting
 from linlab.proofs.algebra.decisions import Decisions
 from linlab.proofs.algebra.evaluation import Evaluator, Value
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
@@ -133,7 +132,8 @@ class Prover:
             if self.theorem.abstract:
                 premises = [self.as_matrix(equation, withheld) for equation in given]
                 matrices = self.evaluator(withheld).symbolic
-                return rewriting.follows(matrices, premises, self.as_matrix(target, withheld))
+                gap = self.as_matrix(target, withheld)
+                return self.decisions.matrix_follows(matrices, premises, gap)
             targets = self.zeros(target, withheld)
             if not any(targets):
                 return True

@@ -49,6 +49,7 @@ def constant(value: Fraction | int) -> Frac:
 
 ZERO = constant(0)
 ONE = constant(1)
+MINUS_ONE = constant(-1)
 
 
 class Atom(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
@@ -54,6 +54,10 @@ class Matrix(NamedTuple):
     def key(self) -> str:
         return "+".join(self.terms[word].key() + " ".join(word) for word in sorted(self.terms))
 
+    def frozen(self) -> Hashable:
+        """A key that is quicker to make, and keeps the shape and the order of the terms."""
+        return self.shape, *self.terms.items()
+
     def letters(self) -> set[Letter]:
         """Every letter, those inside others too."""
         outer = {letter for word in self.terms for letter in word}
@@ -91,6 +95,12 @@ class SymbolicMatrices:
         self.withheld = withheld
         self.regular: list[Matrix] = []
 
+    def over(self, algebra: Algebra) -> SymbolicMatrices:
+        """The same, in another fork of the algebra."""
+        twin = SymbolicMatrices(algebra, self.withheld, self._uses_traces)
+        twin.regular = self.regular
+        return twin
+
     def identity(self, size: int | str | None = None) -> Matrix:
         return Matrix({(): ONE}, (size, size) if size else None)
 
@@ -98,6 +108,8 @@ class SymbolicMatrices:
         return _named(name, shape, random)
 
     def _wrapped(self, kind: str, inside: Matrix) -> Matrix:
+        if len(inside.terms) > 1:  # so that letters with one key are alike in all
+            inside = Matrix({w: inside.terms[w] for w in sorted(inside.terms)}, inside.shape)
         assert inside.shape is not None
         key = f"{kind}({inside.key()})"
         self.algebra.meter.charge(20 + len(key) // 4)

@@ -67,7 +67,9 @@ class Result:
 
     @property
     def support(self) -> frozenset[str]:
-        return frozenset().union(*(step.support for step in self.steps))
+        if len(self.steps) == 1:
+            return self.steps[0].support
+        return frozenset().union(*[step.support for step in self.steps])
 
 
 def rests_on(steps: Iterable[Step]) -> list[Step]:

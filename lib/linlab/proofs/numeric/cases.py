@@ -1,6 +1,7 @@
 """Exact values read as floating-point numbers, in many cases at once."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 from linlab.proofs.algebra.evaluation import Value
 from linlab.proofs.algebra.polynomials import Poly
 from linlab.proofs.algebra.prover import Prover, entries
-from linlab.proofs.algebra.ring import EXPECTATION_INDEX, Frac
+from linlab.proofs.algebra.ring import EXPECTATION_INDEX, ONE, Frac
 from linlab.proofs.algebra.symbolic_matrices import Letter, Matrix, Word
+from linlab.proofs.faults import Meter
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.tree import FREE
 
@@ -45,8 +47,9 @@ class Cases:
     has an axis. Matrices known by name have two more.
     """
 
-    def __init__(self, prover: Prover, values: Values) -> None:
+    def __init__(self, prover: Prover, values: Values, is_metered: bool = True) -> None:
         self._algebra = prover.algebra
+        self._meter = prover.algebra.meter if is_metered else Meter(sys.maxsize)
         self._values = values
         self._axes = axes(prover.theorem)
         self._atoms: dict[int, Array] = {}
@@ -62,7 +65,8 @@ class Cases:
         side = next((product.shape[-1] for product in products.values()), 1)
         total = np.zeros((1,) * (len(self._axes) + 3))
         for word, weight in value.terms.items():
-            total = total + self.of(weight)[..., None, None] * products.get(word, np.eye(side))
+            term = products[word] if word else np.eye(side)
+            total = total + (term if weight == ONE else self.of(weight)[..., None, None] * term)
         return total
 
     def rounding(self, value: Frac | Matrix) -> float:
@@ -86,14 +90,15 @@ class Cases:
     def _poly(self, poly: Poly) -> Array:
         if poly.is_one:
             return self._one
-        self._algebra.meter.charge(20 * poly.size)
-        total = 0 * self._one
+        self._meter.charge(20 * poly.size)
+        total: Any = None
         for coefficient, powers in poly.terms:
-            term: Any = float(coefficient)
+            term: Any = None if coefficient == 1 and powers else float(coefficient)
             for atom, power in powers:
-                term = term * (self._atom(atom) if power == 1 else self._atom(atom) ** power)
-            total = total + term
-        return total
+                factor = self._atom(atom) if power == 1 else self._atom(atom) ** power
+                term = factor if term is None else term * factor
+            total = term if total is None else total + term
+        return float(poly.lead) * self._one if poly.is_constant else total
 
     def _atom(self, number: int) -> Array:
         if number not in self._atoms:
@@ -132,11 +137,12 @@ class Cases:
         return value
 
     def _mean(self, values: Array) -> Array:
-        return values.mean(1 + self._axes.index(EXPECTATION_INDEX), keepdims=True)
+        axis = 1 + self._axes.index(EXPECTATION_INDEX)
+        return np.asarray(values.sum(axis, keepdims=True) / values.shape[axis])
 
     def _word(self, word: Word) -> Array:
         if word not in self._words:
-            self._algebra.meter.charge(60)
+            self._meter.charge(60)
             if len(word) == 1:
                 self._words[word] = self._letter(word[0])
             else:

@@ -6,21 +6,26 @@ combination of theirs.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from linlab.proofs.algebra.prover import Prover
+from linlab.proofs import memory
+from linlab.proofs.algebra.prover import Prover, entries
+from linlab.proofs.algebra.ring import Frac
+from linlab.proofs.algebra.symbolic_matrices import Matrix
 from linlab.proofs.numeric.cases import SLACK, Array, Cases, Values, axes, parts
-from linlab.proofs.numeric.sampling import STEP, Constraints, Coordinates, admissible, gaps
+from linlab.proofs.numeric.sampling import STEP, Constraints, Coordinates, admissible, in_rows
 from linlab.proofs.syntax.tree import Equation
 
 _STARTS = 12
 _ZERO = 1e-7
 _OUT_OF_SPAN = 1e-6
+_SIGNATURES = memory.Table()
 
 
-class Signature(NamedTuple):
+@dataclass(eq=False)
+class Signature:
     """Whether an equation holds in a generic case, the facts without which it fails, and an
     orthonormal basis of its gradients.
     """
@@ -30,7 +35,8 @@ class Signature(NamedTuple):
     basis: Array
 
 
-class Probes(NamedTuple):
+@dataclass(eq=False)
+class Probes:
     """`values` holds one generic case, nudged along each of `rank` directions, and then for each
     fact a case in which all the others hold. `redundant` facts follow from the others, in part.
     """
@@ -90,33 +96,78 @@ class Tester:
     def __init__(self, prover: Prover, probes: Probes) -> None:
         self.probes = probes
         self._prover = prover
-        self._cases = Cases(prover, probes.values)
+        # What it has to evaluate depends on what is remembered, so `_recall` counts the work.
+        self._cases = Cases(prover, probes.values, is_metered=False)
         self._known: dict[tuple[Equation, ...], Signature] = {}
 
     def signature(self, *equations: Equation) -> Signature:
         if equations not in self._known:
-            names, rank = self._prover.theorem.facts, self.probes.rank
-            with np.errstate(all="ignore"):
-                found = gaps(self._prover, self._cases, list(equations), rank + len(names))
-                slopes = found[:rank].imag.T / STEP
-                slopes[~np.isfinite(slopes)] = 0
-                values = (part for e in equations for part in parts(self._prover.difference(e)))
-                noise = max(map(self._cases.rounding, values), default=0)
-                tolerance = max(_ZERO * max(1e-2, 1e-3 * abs(slopes).max()), noise)
-                fails = np.asarray((~(abs(found) < tolerance)).any(axis=1))
-            self._prover.algebra.meter.charge(100 + slopes.size // 2)
-            needs = frozenset(name for name, bad in zip(names, fails[rank:], strict=True) if bad)
-            self._known[equations] = Signature(not fails[0], needs, _basis(slopes, noise))
+            values = [part for e in equations for part in parts(self._prover.difference(e))]
+            self._known[equations] = self._recall(values)
         return self._known[equations]
+
+    def _recall(self, values: list[Frac | Matrix]) -> Signature:
+        algebra = self._prover.algebra
+        numbers = [number for value in values for number in entries(value)]
+        if self._prover.theorem.abstract:
+            reached: Iterable[int] = range(len(algebra.atoms))
+        else:
+            reached = sorted(set().union(*[algebra.reach(p) for x in numbers for p in x]))
+            numbers += [arg for atom in reached for arg in algebra.atoms[atom].args]
+        terms = sum([x.num.size + x.den.size - x.den.is_one for x in numbers])
+        letters = sum([len(word) for v in values if isinstance(v, Matrix) for word in v.terms])
+        algebra.meter.charge(12 * terms + 5 * letters)
+        key = (
+            self.probes,
+            tuple([(atom, algebra.atoms[atom]) for atom in reached]),
+            tuple([v.frozen() if isinstance(v, Matrix) else v for v in values]),
+        )
+        if (known := _SIGNATURES.get(key)) is None:
+            known = self._evaluate(values)
+            memory.weigh(letters + known[0].basis.size // 20)
+            _SIGNATURES.keep(key, known)
+        signature: Signature = known[0]
+        algebra.meter.charge(known[1])
+        return signature
+
+    def _evaluate(self, values: list[Frac | Matrix]) -> tuple[Signature, int]:
+        """The signature, and the work of finding its basis."""
+        names, rank = self._prover.theorem.facts, self.probes.rank
+        with np.errstate(all="ignore"):
+            found = in_rows(list(map(self._cases.of, values)), rank + len(names))
+            slopes = found[:rank].imag.T / STEP
+            slopes[~np.isfinite(slopes)] = 0
+            noise = max(map(self._cases.rounding, values), default=0)
+            tolerance = max(_ZERO * max(1e-2, 1e-3 * abs(slopes).max()), noise)
+            holds = np.asarray((abs(found) < tolerance).all(axis=1)).tolist()
+        needs = frozenset(name for name, fine in zip(names, holds[rank:], strict=True) if not fine)
+        return Signature(holds[0], needs, _basis(slopes, noise)), 100 + slopes.size // 2
 
     def spans(self, premises: Iterable[Signature], target: Signature) -> bool:
         """Whether the target's gradients are combinations of those of the premises."""
-        bases = [premise.basis for premise in premises if len(premise.basis)]
-        if not len(target.basis) or sum(map(len, bases)) < len(target.basis):
-            return not len(target.basis)
-        basis = bases[0] if len(bases) == 1 else _basis(np.concatenate(bases))
-        self._prover.algebra.meter.charge(40 + sum(map(len, bases)) * basis.size // 150)
-        return bool(abs(target.basis - target.basis @ basis.T @ basis).max() < _OUT_OF_SPAN)
+        answer, work = _spans(tuple(premises), target)
+        if work:
+            self._prover.algebra.meter.charge(work)
+        return answer
+
+
+@memory.cached
+def _spans(premises: tuple[Signature, ...], target: Signature) -> tuple[bool, int]:
+    rows = sum([len(premise.basis) for premise in premises])
+    if not len(target.basis) or rows < len(target.basis):
+        return not len(target.basis), 0
+    basis = _joint_basis(tuple([premise for premise in premises if len(premise.basis)]))
+    outside = abs(target.basis - target.basis @ basis.T @ basis).max()
+    return bool(outside < _OUT_OF_SPAN), 40 + rows * basis.size // 150
+
+
+@memory.cached
+def _joint_basis(premises: tuple[Signature, ...]) -> Array:
+    if len(premises) == 1:
+        return premises[0].basis
+    basis = _basis(np.concatenate([premise.basis for premise in premises]))
+    memory.weigh(basis.size // 20)
+    return basis
 
 
 def _basis(rows: Array, noise: float = 0) -> Array:

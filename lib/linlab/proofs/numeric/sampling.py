@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import reduce
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ class Coordinates:
         self._prover = prover
         self._shapes = {name: value.shape[1:] for name, value in values.items()}
         sizes = [value[0].size for value in values.values()]
-        self._ends = np.cumsum(sizes)[:-1]
+        self._places = list(starmap(slice, pairwise([0, *accumulate(sizes)])))
         theorem = prover.theorem
         fixed = {*theorem.counts.values(), *(s for shape in theorem.shapes.values() for s in shape)}
         free = np.repeat([name not in fixed for name in values], sizes)
@@ -73,8 +74,8 @@ class Coordinates:
         return np.nan_to_num(np.concatenate([v[case].ravel() for v in values.values()]), nan=1)
 
     def values(self, points: Array) -> Values:
-        pieces = zip(self._shapes.items(), np.split(points, self._ends, axis=1), strict=True)
-        return {name: piece.reshape(-1, *shape) for (name, shape), piece in pieces}
+        pieces = zip(self._shapes.items(), self._places, strict=True)
+        return {name: points[:, place].reshape(-1, *shape) for (name, shape), place in pieces}
 
     def linearised(self, point: Array, equations: list[Equation]) -> tuple[Array, Array]:
         """The gaps in the equations at a point, and their derivatives along each direction."""
@@ -95,9 +96,14 @@ class Coordinates:
 
 def gaps(prover: Prover, cases: Cases, equations: list[Equation], count: int) -> Array:
     """For each of `count` cases, a row of how far the equations are from holding."""
-    found = [cases.of(part) for e in equations for part in parts(prover.difference(e))]
-    flat = [gap.reshape(len(gap), -1) + np.zeros((count, 1)) for gap in found]
-    return np.concatenate([np.zeros((count, 1)), *flat], axis=1)
+    return in_rows([cases.of(p) for e in equations for p in parts(prover.difference(e))], count)
+
+
+def in_rows(arrays: list[Array], count: int) -> Array:
+    """For each of `count` cases, a row of a zero and all its numbers."""
+    zeros = np.zeros((count, 1))
+    flat = [array.reshape(len(array), -1) for array in arrays]
+    return np.concatenate([zeros, *(a if len(a) == count else a + zeros for a in flat)], axis=1)
 
 
 def admissible(

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+from linlab.proofs import memory
 from linlab.proofs.faults import TooLarge
 from linlab.proofs.syntax.names import GREEK
 
@@ -113,6 +114,7 @@ def _same_lines(rewritten: str, source: str) -> str:
     return rewritten + WRAP * (source.count("\n") - rewritten.count(WRAP))
 
 
+@memory.cached
 def plain(latex: str, is_name: Callable[[str], bool]) -> str:
     """One formula in plain notation. `is_name` tells `\\text{RSS}` from a remark."""
     if not re.search(r"[\\_^&~{%]", latex):

@@ -2,6 +2,8 @@
 
 import re
 
+from linlab.proofs import memory
+
 # What Python makes of \beta, \frac, \rho and the like in a string that is not raw.
 _ESCAPED = re.compile(
     r"[\a\b\f\v](?=[a-z])|\r(?=ho|ight)|\t(?=imes|op\b|ext|heta|au\b|ag\{|frac|ilde|herefore)"
@@ -57,6 +59,7 @@ def _without_columns(row: str) -> str:
     return "".join(":" if place in bars else character for place, character in enumerate(row))
 
 
+@memory.cached
 def spelled_out(formula: str) -> str:
     """A formula with `[a, b; c, d]`, `x_1 + … + x_n`, `E(y | X)` and their like in one notation."""
     if formula.count("|") == len(_CONDITIONAL.findall(formula)):

@@ -5,9 +5,11 @@ variable stands for any number, so a claim about it must hold whatever its value
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
+from linlab.proofs import memory
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.derivatives import with_derivatives
@@ -28,6 +30,8 @@ _MAX_AHEAD = 20
 _MAX_WORDED = 12
 _SIDES = ("LHS", "RHS")
 _DELTA = "delta_ij"
+_ENTRY_OF_IDENTITY = entry(Node("name", (), text="I"), "ij")
+_PARSED = memory.Table()
 
 SENTENCE_END = re.compile(r"[.!?](?=[\s\ue000-\ue005]|$)|\n\s*\n")
 _SIGMA_OR_RELATION = re.compile(rf"{SIGMA}|(?P<relation>{RELATION})")
@@ -95,6 +99,7 @@ class Line:
         return f"{self.opening} {SENTENCE_END.split(self.after)[0]}"
 
 
+@memory.cached
 def count_relations(text: str) -> int:
     return sum(match["relation"] is not None for match in _SIGMA_OR_RELATION.finditer(text))
 
@@ -119,6 +124,7 @@ class LineReader:
         self._abbreviations: dict[str, Abbreviation] = {}
         self._ahead: set[Line] = set()  # the definitions that were read before their turn
         self._symbols = 0
+        self._times_parsed: Counter[str] = Counter()
         self.worded: dict[int, list[Line]] = {}
         for name, side in zip(_SIDES, theorem.goals[0].equation, strict=True):
             if not self._own.exact(name):
@@ -126,7 +132,7 @@ class LineReader:
         for word, name in nicknames.items():
             self._define(word, Abbreviation(Node("name", (), text=name)))
         if theorem.abstract:
-            self._define(_DELTA, Abbreviation(entry(Node("name", (), text="I"), "ij")))
+            self._define(_DELTA, Abbreviation(_ENTRY_OF_IDENTITY))
         elif theorem.independent and list(theorem.counts) == ["i"]:
             self._define(_DELTA, Abbreviation(KRONECKER))
 
@@ -188,9 +194,20 @@ class LineReader:
             return None
         try:
             text = with_derivatives(spelled_out(text), self._own)
-            return parse(text, self._vocabulary, self._abbreviations).members[0]
+            return self._parsed(text).members[0]
         except Fault:
             return None
+
+    def _parsed(self, text: str, reread: tuple[str, ...] = (), pairs: bool = False) -> Chain:
+        """Proofs may share a tree, but not the lines of one proof, which are told apart by them."""
+        formula = text, reread, pairs, self._vocabulary, *self._abbreviations.items()
+        occurrence = self._times_parsed[text] = self._times_parsed[text] + 1
+        chain: Chain | None = _PARSED.get((formula, occurrence))
+        if chain is None:
+            chain = parse(text, self._vocabulary, self._abbreviations, reread, pairs)
+            memory.weigh(len(formula) // 4 + sum([member.size for member in chain.members]))
+            _PARSED.keep((formula, occurrence), chain)
+        return chain
 
     def _is_continued(self, place: int) -> bool:
         """Whether a formula with no relation is the start of the next one."""
@@ -258,7 +275,7 @@ class LineReader:
         while True:
             self._count(len("".join(line.text.split())))
             try:
-                line.chain = parse(line.text, self._vocabulary, self._abbreviations, pairs=is_claim)
+                line.chain = self._parsed(line.text, pairs=is_claim)
                 break
             except UnknownName as unknown:
                 if self._is_about_an_angle(whole):
@@ -321,7 +338,7 @@ class LineReader:
     def _reread(self, line: Line, text: str, doubts: tuple[str, ...]) -> None:
         self._symbols += len(text) // 8
         try:
-            line.rereadings.append(parse(text, self._vocabulary, self._abbreviations, doubts))
+            line.rereadings.append(self._parsed(text, doubts))
         except Fault:
             return
 

@@ -5,8 +5,8 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 
+from linlab.proofs import memory
 from linlab.proofs.syntax.functions import function_named
 
 GREEK = dict(
@@ -27,7 +27,7 @@ _FONT = re.compile(r"\\(?:mathrm|mathbf|mathbb|text|operatorname|boldsymbol)|(?<
 _PARTS = re.compile(r"([A-Za-z]+?)(hat|bar|tilde|star|plus)?(?:(\d+)|_(\w+))?")
 
 
-@lru_cache(maxsize=4096)
+@memory.cached
 def spelling(word: str) -> str:
     """One key for the ways to write a name: `x̄`, `\\bar{x}` and `x_bar` all give `xbar`."""
     word = _ACCENT.sub(lambda m: m[2] + m[1].replace("overline", "bar"), _FONT.sub("", word))
@@ -57,8 +57,13 @@ def default_latex(name: str) -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
+    return _nearest(spelling(word).lower()[:40], tuple(known))
+
+
+@memory.cached
+def _nearest(key: str, known: tuple[str, ...]) -> str | None:
     by_key = {spelling(name).lower(): name for name in known}
-    close = difflib.get_close_matches(spelling(word).lower()[:40], by_key, n=1, cutoff=0.6)
+    close = difflib.get_close_matches(key, by_key, n=1, cutoff=0.6)
     return by_key[close[0]] if close else None
 
 
@@ -112,24 +117,30 @@ class Vocabulary:
             if len(key) > 1 and lowered.count(key.lower()) == 1
         }
 
+    @memory.cached
     def with_name(self, word: str, name: str) -> "Vocabulary":
         """A copy in which this word, however it is spelled, is this name."""
         twin = copy.copy(self)
         twin._by_key = {**self._by_key, spelling(word): name}
+        memory.weigh(len(twin._by_key) // 8)
         return twin
 
+    @memory.cached
     def with_variable(self, word: str) -> "Vocabulary":
         """A copy in which a derivative may be taken by this word too."""
-        twin = self.with_name(word, word)
+        twin = copy.copy(self.with_name(word, word))
         twin.functions = self.functions | {word}
         return twin
 
+    @memory.cached
     def exact(self, word: str) -> str | None:
         return self._by_key.get(spelling(word))
 
+    @memory.cached
     def function(self, word: str) -> str | None:
         return function_named(spelling(word))
 
+    @memory.cached
     def knows(self, word: str) -> bool:
         """Whether the word is one name, in any case, or a function."""
         return bool(
@@ -147,6 +158,7 @@ class Vocabulary:
                     return name, key[-1]
         return None
 
+    @memory.cached
     def resolve(self, word: str) -> list[str] | None:
         """The names in a word: one in another case, or several run together as in `XY`."""
         key = spelling(word)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from linlab.proofs import memory
 from linlab.proofs.faults import TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, MATH, ROW, WRAP, plain_document
@@ -44,6 +45,7 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
     try:
         if len(text) > MAX_CHARACTERS:
             raise TooLarge(f"it has over {MAX_CHARACTERS} characters")
+        memory.weigh(len(text) // 50)
         typed = undressed(text)
         document = with_plain_limits(plain_document(typed, theorem.vocabulary.knows))
         document = with_products(document, theorem)

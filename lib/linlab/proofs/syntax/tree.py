@@ -22,7 +22,18 @@ class Node:
     locate the node in its line.
     """
 
-    __slots__ = ("args", "depth", "end", "op", "size", "start", "text")
+    __slots__ = (
+        "_below",
+        "_names",
+        "_outline",
+        "args",
+        "depth",
+        "end",
+        "op",
+        "size",
+        "start",
+        "text",
+    )
 
     def __init__(
         self, op: str, args: tuple[Node, ...], start: int = 0, end: int = 0, text: str = ""
@@ -32,22 +43,34 @@ class Node:
         self.start = start
         self.end = end
         self.text = text
-        self.depth: int = 1 + max([arg.depth for arg in args]) if args else 0
-        self.size: int = 1 + sum([arg.size for arg in args]) if args else 1
+        self.depth: int = 0
+        self.size: int = 1
+        for arg in args:
+            self.size += arg.size
+            if arg.depth >= self.depth:
+                self.depth = arg.depth + 1
+        # A tree never changes, so these are worked out once.
+        self._below: tuple[Node, ...] | None = None
+        self._names: tuple[str, ...] | None = None
+        self._outline: Outline | None = None
         if self.depth > MAX_DEPTH:
             raise TooLarge("the expression is nested too deeply")
         if self.size > MAX_NODES:
             raise TooLarge("the expression is too long")
 
     def walk(self) -> Iterator[Node]:
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending.extend(reversed(node.args))
+        if self._below is None:
+            found, pending = [], list(self.args[::-1])
+            while pending:
+                found.append(node := pending.pop())
+                pending += node.args[::-1]
+            self._below = tuple(found)
+        return iter((self, *self._below))
 
     def names(self) -> list[str]:
-        return list(dict.fromkeys(node.text for node in self.walk() if node.op == "name"))
+        if self._names is None:
+            self._names = tuple({node.text: 0 for node in self.walk() if node.op == "name"})
+        return list(self._names)
 
     def loose_names(self) -> list[str]:
         """The names that stand outside every sum."""
@@ -84,8 +107,10 @@ Outline = tuple[tuple[str, str], ...]
 
 def outline(tree: Node) -> Outline:
     """A key that is the same for trees that are written alike, brackets apart."""
-    nodes = (node for node in tree.walk() if node.op not in ("group", "abbreviation"))
-    return tuple((node.op, "" if node.args else node.text) for node in nodes)
+    if tree._outline is None:
+        nodes = [node for node in tree.walk() if node.op not in ("group", "abbreviation")]
+        tree._outline = tuple([(node.op, "" if node.args else node.text) for node in nodes])
+    return tree._outline
 
 
 class Claim(NamedTuple):
