@@ -43,3 +43,25 @@ def test_a_remark_about_some_entries_must_be_true(true, false):
     theorem, model = THEOREMS["expected_rss"], MODELS["expected_rss"]
     assert theorem.check(f"{model}\n{true}").outcome == "proved"
     assert theorem.check(f"{model}\n{false}").credit == 0.9
+
+
+@pytest.mark.parametrize(("rest", "is_proof"), [("h_{ij}^2", True), ("2 h_{ij}^2", False)])
+def test_a_leverage_may_be_bounded_by_the_entries_of_its_row(rest, is_proof):
+    proof = (
+        r"As $H = HH = HH^\top$, $h_{ii} = \sum_j h_{ij}^2 = h_{ii}^2 + \sum_{j \ne i} #"
+        r" \ge h_{ii}^2$. So $0 \le h_{ii} \le 1$."
+    )
+    report = THEOREMS["leverage_bounds"].check(proof.replace("#", rest))
+    assert (report.credit == 1) == is_proof, report.message
+
+
+@pytest.mark.parametrize(
+    ("name", "remark"),
+    [
+        ("short_cut", "With an intercept, sum(e_i) = 0."),
+        ("leverage_bounds", "Here u_i = 1, and u_j = 0 otherwise."),
+    ],
+)
+def test_entries_in_passing_that_cannot_be_checked_cost_nothing(name, remark):
+    report = THEOREMS[name].check(f"{MODELS[name]}\n{remark}")
+    assert (report.outcome, report.marks[-1][1]) == ("proved", "aside")

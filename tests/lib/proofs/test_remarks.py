@@ -59,6 +59,8 @@ def with_remark(name, remark):
         ("trace_hat", "tr(H) = 2", "tr(I - H) = n - k"),
         ("trace_hat", "n = 2 k", "tr(I_n) = n"),
         ("gradient", "tr(I_k) = 2", "tr(X inv(X'X) X') = tr(I_k)"),
+        ("rho_bounded", "Note exp(a) < 0", "a^2 <= 1 means |a| <= 1"),
+        ("odds_ratio", "So beta1 = 0.7 and OR ≈ 2.", "E.g. beta1 = 0.7 gives OR ≈ 2."),
         ("rho_bounded", "so that sum x_i = xbar", "so that sum x_i = n*xbar"),
         ("best_line", "sum(a_i*b_i) = sum(a_i)*sum(b_i)", "sum(a_i*b_i) = sum(b_i*a_i)"),
     ],

@@ -10,6 +10,7 @@ from linlab.proofs.numeric.cases import Values
 from linlab.proofs.numeric.refutation import failures
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.entries import letters_of, on_diagonal
+from linlab.proofs.syntax.latex_input import MARKERS
 from linlab.proofs.syntax.tree import Claim
 
 
@@ -20,7 +21,7 @@ def is_about_some_entries(step: Step) -> bool:
     if not own or step.claim.relation != "=":
         return bool(own)
     if len(own) == 1:
-        return bool(min(letters)) and min(letters) != own
+        return (bool(min(letters)) and min(letters) != own) or _is_for_other_rows(step)
     is_whole = letters[0] == letters[1] and own[0] != own[1]
     return not is_whole or any(_conditions(step))
 
@@ -29,6 +30,8 @@ def require_true(prover: Prover, examples: Values, step: Step) -> None:
     """No later step can use such a claim, so the examples decide."""
     sides, (same, other) = step.claim.sides, _conditions(step)
     letters, *others = set(filter(None, map(letters_of, sides)))
+    if len(letters) == 1 and _is_for_other_rows(step):
+        return
     if others or len(letters) == 1:
         raise Fault(Problem.UNSUPPORTED, "These entries cannot be compared.")
     for side in sides:
@@ -49,6 +52,11 @@ def require_true(prover: Prover, examples: Values, step: Step) -> None:
             holds = (same and holds_on) or ((other or not same) and holds_off)
         if not holds:
             raise Fault(Problem.FALSE, "This is false for some entries.")
+
+
+def _is_for_other_rows(step: Step) -> bool:
+    """As in "u_j = 0 for j ≠ i", which the examples' columns cannot show."""
+    return _conditions(step)[1] or step.line.after.lstrip(f" {MARKERS}").startswith("otherwise")
 
 
 def _conditions(step: Step) -> tuple[bool, bool]:

@@ -94,22 +94,30 @@ def is_false(rule: Rule, of_matrices: bool, *independent: str) -> bool:
         "latex": {},
     }
     fixed = [name for name in numbers + sequences if name not in random]
+    if _is_only_a_condition(rule, fixed) and not random:
+        # It is false only if no number meets it, as with exp(a) < 0.
+        ranges = [
+            own.format(*fixed) for own in ("0 < {} < 1", "{} > 1", "{} < 0") if len(fixed) == 1
+        ]
+        is_plain = bool(re.fullmatch(r"[-\w.\s<>=≤≥]+", text))
+        return bool(ranges) and not is_plain and all(_fails(spec | {"assume": [r]}) for r in ranges)
     return any(_fails(spec | setting) for setting in _settings(rule, fixed))
+
+
+def _is_only_a_condition(rule: Rule, names: list[str]) -> bool:
+    """As `a^2 < b` is: an inequality with no letter on both sides, not said to hold for all."""
+    if rule.condition or rule.is_universal or not names or "=" in re.sub("[<>!]=", "", rule.text):
+        return False
+    sides = re.split("[<>≤≥≠]=?|!=", rule.text)
+    return not any(all(re.search(rf"\b{name}\b", side) for side in sides) for name in names)
 
 
 def _settings(rule: Rule, names: list[str]) -> list[dict[str, Any]]:
     """The assumptions and facts under which a rule about these numbers is tried."""
     if rule.condition:
         return [{"assume": [rule.condition]}]
-    sides = re.split("[<>≤≥]=?|=", rule.text)
-    is_rule = "=" in re.sub("[<>!]=", "", rule.text) or any(
-        all(re.search(rf"\b{name}\b", side) for side in sides) for name in names
-    )
-    is_plain = all(re.fullmatch(r"[-\w.\s]+", side) for side in sides)
-    if not is_rule and is_plain and not rule.is_universal:
-        return []  # a lone `a < b` is a condition
     ranges = [[f"{name} > 1" for name in names]]
-    if (is_rule or rule.is_universal) and names and _DEPENDS_ON_RANGE.search(rule.text):
+    if names and _DEPENDS_ON_RANGE.search(rule.text):
         ranges.append([f"0 < {name} < 1" for name in names])
         if not rule.is_positive:
             ranges += [[f"{name} < 0" for name in names], [f"{names[0]} < 0", *ranges[0][1:]]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import islice, takewhile
 
-from linlab.proofs.algebra.inequalities import require_numbers
+from linlab.proofs.algebra.inequalities import claim_follows, require_numbers
 from linlab.proofs.checking import general_rules
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.derivation import Derivation
@@ -23,6 +23,7 @@ from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.script import Script
 from linlab.proofs.syntax.tree import Claim, Node, chained, outline
 
+_NEGATION = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _STEP_COST = 200
 _RULE_COST = 10_000
 _WORDED_BUDGET = 8_000
@@ -44,6 +45,7 @@ class _Walk:
         self._readings = derivation.readings
         self._chains: list[OpenChain] = []
         self._special_case: int | None = None  # the sentence that is about one
+        self._supposed: list[Claim] = []  # the denial of a goal, and what is drawn from it
 
     def run(self) -> bool:
         """Whether the work allowed was enough to reach the end."""
@@ -174,7 +176,9 @@ class _Walk:
         except Fault as fault:
             step.state, step.fault = State.FAULTY, fault
         self._derivation.steps.append(step)
-        if step.state == State.FAULTY and self._is_special_case(step):
+        if step.state == State.FAULTY and self._is_for_contradiction(step):
+            step.state = State.ASIDE
+        elif step.state == State.FAULTY and self._is_special_case(step):
             step.state, self._special_case = State.ASIDE, step.line.sentence
         elif step.state == State.FAULTY and self._is_harmless(step):
             step.state = State.ASIDE
@@ -203,6 +207,24 @@ class _Walk:
         self._derivation.results += chain.readings[::-1]
         for result in chain.readings[::-1]:
             self._derivation.page.note_copy(result)
+
+    def _is_for_contradiction(self, step: Step) -> bool:
+        """Whether a claim that fails supposes a goal false, or follows from that supposition."""
+        derivation, (sides, relation) = self._derivation, step.claim
+        if step.fault or len(derivation.reached) == len(self._theorem.goals):
+            return False
+        is_supposed = any(c.search(step.line.opening) for c in (cues.SUPPOSES, cues.HYPOTHETICAL))
+        if (
+            is_supposed
+            and derivation.goals.stated_by(Claim(sides, _NEGATION[relation])) is not None
+        ):
+            self._supposed = [step.claim]
+            return True
+        for facts in ([], self._theorem.citable) if self._supposed else ():
+            if claim_follows(self._prover, step.claim, facts, self._supposed[-2:]):
+                self._supposed.append(step.claim)
+                return True
+        return False
 
     def _is_harmless(self, step: Step) -> bool:
         """Whether a claim that fails is a range: a well-known one, or one that cannot be judged."""

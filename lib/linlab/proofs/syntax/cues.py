@@ -172,7 +172,7 @@ EQUALITY = _any_of(
 # "In general E(XY) ≠ E(X) E(Y)": the sides are only said to differ sometimes.
 IN_GENERAL = _any_of(r"g[eé]n[eé]ral\w* allgemein\w* usually need_not not_always", _WHOLE)
 # All the words between the formulas of "z = 0 gives p = 1/2".
-GIVES = _any_of(r"^\W*(?:gives|yields|donne|ergibt|liefert|da|dà)", r"\W*$")
+GIVES = _any_of(r"^\W*(?:gives|yields|donne|ergibt|liefert|da|dà)", r"(?:\W*$|[^.]{0,20}≈)")
 # "It is not true that", just before a formula.
 DENIES = _any_of(r"(?:is_false|not_true|not_the_case)_that est_faux_que es_falso_que", r"[^\w.]*$")
 # All the words between a formula and its condition, as in "A1 > A0 exactly when F > 1".

@@ -15,6 +15,7 @@ _ABOVE = re.compile(rf"\s*[∂d](?P<twice>{_TWICE})?\s*(?P<of>.*?)\s*", re.DOTAL
 _SUBSCRIPTED = re.compile(rf"[∂∇]\s*_(?:\{{(\w+)\}}|({WORD}))")
 _GRADIENT = re.compile(rf"∇\s*({WORD})")
 _CALL = re.compile(rf"((?>{WORD}))\s*\(([^()]{{1,60}})\)")
+_PRIMED = re.compile(rf"((?>{WORD}))\s*(['′]{{1,2}})(?:\s*\(([^()]{{1,20}})\))?")
 _AT_POINT = re.compile(r"\|\s*_(?:\{[^{}]*\}|\w+)")
 _MAX_DERIVATIVES = 40
 
@@ -36,6 +37,15 @@ def with_derivatives(formula: str, vocabulary: Vocabulary) -> str:
             else call[0]
         )
 
+    def primed(match: re.Match[str]) -> str:
+        (variable,), derivative = vocabulary.variables, match[1]
+        is_at_point = not match[3] or _variable(match[3], vocabulary) == variable
+        if vocabulary.exact(derivative) not in vocabulary.functions or not is_at_point:
+            return match[0]
+        for _ in match[2]:
+            derivative = f"diff({derivative}, {variable})"
+        return f" {derivative} "
+
     def subscripted(match: re.Match[str]) -> str:
         name = _variable(match[1] or match[2], vocabulary)
         return f" ∂_{{{name}}} " if name else match[0]
@@ -45,6 +55,7 @@ def with_derivatives(formula: str, vocabulary: Vocabulary) -> str:
 
     formula = _SUBSCRIPTED.sub(subscripted, _CALL.sub(bare, _AT_POINT.sub(" ", formula)))
     if len(vocabulary.variables) == 1:
+        formula = formula if vocabulary.shapes else _PRIMED.sub(primed, formula)
         formula = formula.replace("∇", f" ∂_{{{vocabulary.variables[0]}}} ")
     formula, position = _GRADIENT.sub(gradient, formula), 0
     for _ in range(_MAX_DERIVATIVES):

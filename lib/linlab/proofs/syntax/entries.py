@@ -9,12 +9,18 @@ from typing import NamedTuple
 
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax.lexer import SIGMA, WORD, unknown_limits
-from linlab.proofs.syntax.names import Vocabulary
+from linlab.proofs.syntax.names import Vocabulary, spelling
 from linlab.proofs.syntax.tree import Node
 
 _SIGMA_OR_WORD = re.compile(rf"{SIGMA}|(?P<word>{WORD})")
 _SUBSCRIPTED = re.compile(r"(.+?)(?:_\{?([i-l]|[a-dh-mr-t],?[a-dh-mr-t])\}?|([ᵢⱼₖ]{1,2}))")
 _BY_AN_ENTRY = re.compile(rf"(/\s*[{{(]?\s*[∂d]\s*(?>{WORD}))( _\{{\w\}})(\s*\}}\s*\}}|\))?")
+
+
+class UnreadEntries(Fault):
+    def __init__(self, node: Node) -> None:
+        message = "These entries cannot be checked. Write this with whole matrices."
+        super().__init__(Problem.UNSUPPORTED, message, node.start)
 
 
 class _Factor(NamedTuple):
@@ -32,8 +38,11 @@ def with_entries_apart(formula: str, vocabulary: Vocabulary) -> str:
         if parts is None or vocabulary.exact(match[0]):
             return match[0]
         letters = unicodedata.normalize("NFKD", parts[2] or parts[3]).replace(",", "")
+        if spelling(parts[1]) == "delta" and letters[1:] and not vocabulary.exact("delta"):
+            return f"I _{{{letters}}}"
+        is_differential = parts[1][0] == "d" and "/" in formula  # as in `dRSS/db_j`
         for word in (parts[1], parts[1].upper()):
-            name = vocabulary.exact(word) or ""
+            name = vocabulary.exact(word) or (is_differential and vocabulary.exact(word[1:])) or ""
             shape = vocabulary.shapes.get(name)
             is_own = name.startswith("=") or name == "I" or name in vocabulary.notation
             if is_own or (shape and (shape[1] == 1) == (len(letters) == 1)):
@@ -41,10 +50,6 @@ def with_entries_apart(formula: str, vocabulary: Vocabulary) -> str:
         return match[0]
 
     return _BY_AN_ENTRY.sub(r"\1\3\2", _SIGMA_OR_WORD.sub(apart, formula))
-
-
-def entry(matrix: Node, letters: str) -> Node:
-    return Node("group", (matrix,), matrix.start, matrix.end, f"_{letters}")
 
 
 def letters_of(member: Node) -> str:
@@ -58,9 +63,11 @@ def in_matrices(member: Node, vocabulary: Vocabulary) -> Node:
     """The expression with its sums over entries as products and traces."""
     if not _has_entries(member):
         return member
-    node, letters = _single(_Reader(vocabulary).factors(member), member)
+    is_summed = any(n.op == "sum" and n.text[:1] in ("i", " ", "") for n in member.walk())
+    reader = _Reader(vocabulary, bool(vocabulary.unit_column) and not is_summed)
+    node, letters = _single(reader.factors(member), member)
     node = node.moved(member.start, member.end)
-    return entry(node, letters) if letters else node
+    return Node("group", (node,), node.start, node.end, f"_{letters}") if letters else node
 
 
 def _has_entries(node: Node) -> bool:
@@ -68,8 +75,12 @@ def _has_entries(node: Node) -> bool:
 
 
 class _Reader:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    """`is_picked` says that i stands for the row which the theorem's unit column picks."""
+
+    def __init__(self, vocabulary: Vocabulary, is_picked: bool) -> None:
         self._vocabulary = vocabulary
+        self._is_picked = is_picked
+        self._unit = Node("name", (), text=vocabulary.unit_column)
 
     def factors(self, node: Node) -> list[_Factor]:
         op, args = node.op, node.args
@@ -96,20 +107,27 @@ class _Reader:
             return [_Factor(whole, letters)]
         if op in ("Var", "Cov") and all(len(part.letters) == 1 for part in parts):
             return [_Factor(whole, parts[0].letters + parts[-1].letters)]
-        raise _unsupported(node)
+        raise UnreadEntries(node)
 
     def _entry(self, matrix: Node, letters: str) -> _Factor:
         if not _has_entries(matrix):
-            return _Factor(matrix, letters)
+            unit = self._unit
+            if self._is_picked and letters[1:] == "i":
+                matrix, letters = _product([matrix, unit]), letters[0]
+            if not self._is_picked or letters[0] != "i":
+                return _Factor(matrix, letters)
+            if letters[1:]:
+                return _Factor(_product([_transposed(matrix), unit]), letters[1])
+            return _Factor(Node("group", (_product([_transposed(unit), matrix]),), text="("))
         derivative = matrix.bare()
         if derivative.op == "diff":
             body, own = _single(self.factors(derivative.args[0]), matrix)
             if len(own + letters) <= 2:
                 return _Factor(Node("diff", (body,), text=derivative.text), own + letters)
-        raise _unsupported(matrix)
+        raise UnreadEntries(matrix)
 
     def _sum(self, total: Node) -> list[_Factor]:
-        written, _, count = total.text.partition(" ")
+        written, _, count = total.text.replace("≠", "!=").partition(" ")
         factors = self.factors(total.args[0])
         size = [
             name for name in (f"I_{count}", f"I_{count.lower()}") if name in self._vocabulary.latex
@@ -118,21 +136,26 @@ class _Reader:
             raise unknown_limits(self._vocabulary, total.start)
         # An identity of the size that the limit gives makes a wrong limit a wrong shape.
         identity = [Node("name", (), text=name) for name in size[:1]]
+        if written == "j!=i" and self._is_picked:
+            # I - u u' sets entry i of a column to zero.
+            own = Node("neg", (_product([self._unit, _transposed(self._unit)]),))
+            others = _bracketed(Node("add", (Node("name", (), text="I"), own)))
+            written, identity = "j", [_transposed(others), *identity, others]
         letters = written.replace(",", "") or "".join(set(_letters(factors)))
         if not letters.isalpha() or (not written and len(letters) > 1):
-            raise _unsupported(total)
+            raise UnreadEntries(total)
         for letter in reversed(letters):
             having = [factor for factor in factors if letter in factor.letters]
             factors = [factor for factor in factors if letter not in factor.letters]
             if _letters(having).count(letter) != 2 and (having or not identity):
-                raise _unsupported(total)
+                raise UnreadEntries(total)
             factors.append(self._summed(having, letter, identity))
         return factors
 
     def _summed(self, having: list[_Factor], letter: str, identity: list[Node]) -> _Factor:
         """The sum over a letter that stands twice among these factors, or in none."""
         if any(self._size(factor, letter) == one.text for factor in having for one in identity):
-            identity = []
+            identity = identity[::2] if identity[1:] else []
         if len(having) < 2:
             return _Factor(Node("tr", (_product([*identity, *(f.node for f in having)]),)))
         first, second = sorted(having, key=lambda factor: -len(factor.letters))
@@ -152,7 +175,7 @@ def _single(factors: list[_Factor], source: Node) -> _Factor:
     entries = [factor for factor in factors if factor.letters]
     nodes, letters = [factor.node for factor in entries], _letters(entries)
     if len(letters) > 2:
-        raise _unsupported(source)
+        raise UnreadEntries(source)
     if len(nodes) == 2:
         nodes[1] = _transposed(nodes[1])
     if letters[:1] > letters[1:] > "":
@@ -166,7 +189,7 @@ def _added(terms: list[_Factor], source: Node) -> _Factor:
     letters = max(term.letters for term in terms)
     allowed = {letters, ""} if letters[:1] == letters[1:] else {letters}
     if not allowed.issuperset(term.letters for term in terms):
-        raise _unsupported(source)
+        raise UnreadEntries(source)
     nodes = (term.node if term.letters == letters else on_diagonal(term.node) for term in terms)
     return _Factor(Node("add", tuple(nodes)), letters)
 
@@ -195,8 +218,3 @@ def _transposed(node: Node) -> Node:
 
 def _bracketed(node: Node) -> Node:
     return Node("group", (node,), text="(") if node.op == "add" else node
-
-
-def _unsupported(node: Node) -> Fault:
-    message = "These entries cannot be checked. Write this with whole matrices."
-    return Fault(Problem.UNSUPPORTED, message, node.start)

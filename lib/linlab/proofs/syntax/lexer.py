@@ -16,7 +16,10 @@ _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LETTER = r"[A-Za-zµÀ-ÖØ-öø-ɏΑ-ΡΤ-ϿḀ-ỿᵢ-ᵪₐ-ₜⱼ₀-₉ℂ-ℴ𝐀-𝟋]"
 WORD = rf"{_LETTER}(?:{_LETTER}|[0-9\u0300-\u036f]|_\{{[\w,]+\}}|_)*(?:\[[ij]\])?"
 _FROM_ONE = r"(?P<index>[a-z])(?:\s*=\s*1(?:\s*(?:\.\.+|,?\s*…,?|to)\s*(?P<upto>\w+))?)?"
-_PAIR = r"[{(](?P<pair>[i-l] ?(?:,|!=|≠|<|>|) ?[i-l])(?:=1)?[})](?:\^\{?n\}?)?|(?P<both>ij)\b"
+_PAIR = (
+    r"[{(](?P<pair>[i-l] ?(?:,|!=|≠|<|>|) ?[i-l]|[a-z](?:, ?[a-z]){1,3})(?:=1)?[})](?:\^\{?n\}?)?"
+    r"|(?P<both>ij)\b"
+)
 OTHER_LIMITS = "_{?}"  # in place of limits that are not 1 and a count
 _LIMITS = (
     rf"(?:(?P<other_limits>{re.escape(OTHER_LIMITS)})|_(?:{_PAIR})"

@@ -13,7 +13,7 @@ from linlab.proofs import memory
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.derivatives import with_derivatives
-from linlab.proofs.syntax.entries import entry, with_entries_apart
+from linlab.proofs.syntax.entries import UnreadEntries, with_entries_apart
 from linlab.proofs.syntax.indices import KRONECKER
 from linlab.proofs.syntax.layout import spelled_out
 from linlab.proofs.syntax.lexer import RELATION, SIGMA, WORD, UnknownName
@@ -30,7 +30,6 @@ _MAX_AHEAD = 20
 _MAX_WORDED = 12
 _SIDES = ("LHS", "RHS")
 _DELTA = "delta_ij"
-_ENTRY_OF_IDENTITY = entry(Node("name", (), text="I"), "ij")
 _PARSED = memory.Table()
 
 SENTENCE_END = re.compile(r"[.!?](?=[\s\ue000-\ue005]|$)|\n\s*\n")
@@ -131,9 +130,7 @@ class LineReader:
                 self._define(name, Abbreviation(side))
         for word, name in nicknames.items():
             self._define(word, Abbreviation(Node("name", (), text=name)))
-        if theorem.abstract:
-            self._define(_DELTA, Abbreviation(_ENTRY_OF_IDENTITY))
-        elif theorem.independent and list(theorem.counts) == ["i"]:
+        if theorem.independent and list(theorem.counts) == ["i"]:
             self._define(_DELTA, Abbreviation(KRONECKER))
 
     def _define(self, name: str, abbreviation: Abbreviation) -> None:
@@ -163,7 +160,8 @@ class LineReader:
                 self._fill(line, place)
             except Fault as fault:
                 line.fault = fault
-                if line.is_remark and not isinstance(fault, TooLarge):
+                is_in_passing = isinstance(fault, UnreadEntries) and not line.leads
+                if is_in_passing or (line.is_remark and not isinstance(fault, TooLarge)):
                     line.fault, line.is_aside = None, True
                 elif line.bracketed and fault.problem == Problem.SYNTAX:
                     continue

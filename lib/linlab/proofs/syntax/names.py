@@ -83,6 +83,7 @@ class Vocabulary:
             str, tuple[int | str, int | str]
         ] = {}  # of matrices known only by name
         self.notation = frozenset[str]()
+        self.unit_column = ""  # u, if a fact defines an entry h_ii as u'H u
         self.latex = {name: latex.get(name) or default_latex(name) for name in names}
         self.index_of = dict(index_of)
         self.counts = dict(counts)

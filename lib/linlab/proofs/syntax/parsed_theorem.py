@@ -88,6 +88,10 @@ class ParsedTheorem:
         self.abstract = bool(self.shapes) and not self.explicit
         self.vocabulary.shapes = self.shapes if self.abstract else {}
         self.vocabulary.notation = frozenset(self.notation)
+        for name, body in (written.equation for written in self.written):
+            is_entry = self.abstract and spec["latex"].get(name.text, "").endswith("_{ii}")
+            if is_entry and body.op == "mul" and len(body.names()) == 2:
+                self.vocabulary.unit_column = body.names()[0]
         # A name that is typeset as `Corr(X, Y)` or `x'x` may be typed so.
         self.aliases = [
             (re.compile(r"\s*".join(map(re.escape, "".join(self._plain(form).split())))), name)

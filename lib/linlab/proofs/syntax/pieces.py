@@ -55,6 +55,7 @@ _SCAN = re.compile(
     )
 )
 _NUMBERING = re.compile(r"[(\[]\s*(?:\d{1,2}(?:\.\d{1,2})?[a-z']?|[ivx]{2,4}|[i*∗⋆†]+)\s*[)\]]")
+_LINES_CITED = re.compile(r"[(\[]\d{1,2}(?: ?[,;&] ?\d{1,2})+[)\]][ .]*(?:\n|$)")
 _ITEM = re.compile(r"(?:\d{1,2}\.|\(?(?:\d{1,2}|[a-d]|[ivx]{1,4})\))(?=\s+[^\s*/^=+]|\s*$)")
 _PROSE = re.compile("[A-Za-zÀ-ɏ]+|[Α-ώ]{3,}")
 _ELISION = re.compile(r"(?i:[cdjlmnst]|qu)['’](?=[a-zà-ÿ]{2})")
@@ -192,6 +193,8 @@ class Scanner:
             or (len(inside) < 3 and re.match(r"['’′ᵀ⁻²^]", self._text[group.end : group.end + 1]))
         ):
             is_remark = False
+        elif group.spaces and not group.in_math and _LINES_CITED.match(self._text, group.start):
+            is_remark = True
         elif _NUMBERING.fullmatch(source) and (
             not group.in_math or group.edge or source[1:-1].isdigit()
         ):
