@@ -61,6 +61,7 @@ def with_remark(name, remark):
         ("gradient", "tr(I_k) = 2", "tr(X inv(X'X) X') = tr(I_k)"),
         ("rho_bounded", "Note exp(a) < 0", "a^2 <= 1 means |a| <= 1"),
         ("odds_ratio", "So beta1 = 0.7 and OR ≈ 2.", "E.g. beta1 = 0.7 gives OR ≈ 2."),
+        ("variance_mle", "l''(s2) = 0", "l'(s2) = 0 and l'' = n/(2*s2^2) - RSS/s2^3"),
         ("rho_bounded", "so that sum x_i = xbar", "so that sum x_i = n*xbar"),
         ("best_line", "sum(a_i*b_i) = sum(a_i)*sum(b_i)", "sum(a_i*b_i) = sum(b_i*a_i)"),
     ],

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lib.proofs.corpus import DRAWN, THEOREMS
+from tests.lib.proofs.corpus import DRAWN, MODELS, THEOREMS
 
 RIDGE = "b_ridge = Sxx/(Sxx + lambda)*b_ols"
 BACKWARDS = [RIDGE, "(Sxx + lambda)*b_ridge = Sxx*b_ols", "(Sxx + lambda)*b_ridge = Sxy"]
@@ -192,3 +192,11 @@ def test_a_true_line_must_come_the_way_that_is_written(name, text, right, wrong)
     report = THEOREMS[name].check(text.format(right))
     assert report.outcome == "proved", report.message
     assert THEOREMS[name].check(text.format(wrong)).credit < 1
+
+
+@pytest.mark.parametrize(("drawn", "is_proof"), [("Q - RSS < 0", True), ("Q = 0", False)])
+def test_what_follows_from_denying_the_goal_is_no_fault(drawn, is_proof):
+    denial = f"Suppose that Q < RSS. Then {drawn}. But this cannot be."
+    report = THEOREMS["minimum"].check(f"{denial}\n{MODELS['minimum']}")
+    assert (report.credit == 1) == is_proof, report.message
+    assert THEOREMS["minimum"].check(f"{denial} So Q >= RSS.").credit == 0

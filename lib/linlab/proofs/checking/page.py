@@ -194,19 +194,28 @@ class Page:
         return any(self.is_substituted(step, form, context, unfolding) for form in forms)
 
     def _is_summed(self, step: Step, premise: Equation, context: Equation | None) -> bool:
-        """Whether a step names the sum of a term that stands in a line about one observation."""
+        """Whether a step names the sum of a term that is in sight, as in a line about one
+        observation.
+        """
         name, total = premise
         if total.op == "mul" and [factor.op for factor in total.args] == ["sum", "over"]:
             # A mean square, unlike a plain mean, whose term stands in nearly every line.
             total = total.args[0] if total.args[0].args[0].args else total
-        return (
-            context is not None
-            and total.op == "sum"
-            and any(own in step.claim.names() for own in name.names()[:1])
-            and name.op in ("name", "pow")
-            and not any(node.op == "sum" for side in context for node in side.walk())
-            and any(self.forms.form(total.args[0]) in self.forms.parts_of(s) for s in context)
-        )
+        if total.op != "sum" or name.op not in ("name", "pow") or not name.names():
+            return False
+        if name.names()[0] not in step.claim.names():
+            return False
+        if context is None:
+            # The term may stand inside a longer sum, on the step's other side.
+            sums = (node for side in step.claim.sides for node in side.walk() if node.op == "sum")
+            places = [body for node in sums if (body := node.args[0].meaning()).op == "add"]
+            places = places if step.goal is None and total.args[0].args else []
+        else:
+            # A line about one group may have sums within it.
+            inner = self._theorem.vocabulary.outer_of.keys() - {total.text}
+            sums = (node for side in context for node in side.walk() if node.op == "sum")
+            places = [*context] if all(node.text in inner for node in sums) else []
+        return any(self.forms.form(total.args[0]) in self.forms.parts_of(side) for side in places)
 
     def _is_written_out(self, step: Step, premise: Equation) -> bool:
         """Whether a definition stands inside the step, in place of a name that another fact has."""

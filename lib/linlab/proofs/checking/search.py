@@ -246,6 +246,8 @@ class Search:
             yield ends
         if (named := self._named(step, results)) and self._size.allows(step, named):
             yield named
+        if (recalled := _recalled(step, results)) and self._size.allows(step, recalled):
+            yield recalled
         ranked: list[tuple[float, int, tuple[str | Result, ...]]] = []
         for size in (1, 2, 3):
             for chosen in combinations(premises, size):
@@ -280,6 +282,17 @@ def _worked_out(step: Step, results: list[Result]) -> Reasons | None:
     latest = {outline(r.claim.sides[0]): r for r in results if r.claim.relation == "="}
     left, right = (latest.get(outline(side)) for side in step.claim.sides)
     return Reasons((), (left, right)) if left and right and left is not right else None
+
+
+def _recalled(step: Step, results: list[Result]) -> Reasons | None:
+    """For an inequality, the latest one, if only facts have been recalled since."""
+    facts: frozenset[str] = frozenset()
+    for result in reversed(results) if step.claim.relation != "=" else ():
+        if not result.copies:
+            is_resumed = facts and result.claim.relation != "="
+            return Reasons(tuple(sorted(facts)), (result,)) if is_resumed else None
+        facts |= result.copies
+    return None
 
 
 def _preference(step: Step, chosen: tuple[Result, ...], size: int) -> tuple[bool, bool, int]:
