@@ -1,7 +1,12 @@
 """Matrices that are known by name, written entry by entry."""
 
+import random
+import re
+
+import numpy as np
 import pytest
 
+from linlab.proofs import Theorem
 from tests.lib.proofs.corpus import MODELS, THEOREMS
 
 
@@ -65,3 +70,65 @@ def test_a_leverage_may_be_bounded_by_the_entries_of_its_row(rest, is_proof):
 def test_entries_in_passing_that_cannot_be_checked_cost_nothing(name, remark):
     report = THEOREMS[name].check(f"{MODELS[name]}\n{remark}")
     assert (report.outcome, report.marks[-1][1]) == ("proved", "aside")
+
+
+def test_the_verdict_says_how_entries_were_read():
+    html = THEOREMS["gradient"].check("let r_i = y_i - sum_{j=1}^k X_ij b_j").html()
+    assert "your entries, read as matrices" in html
+    assert r"{(y - X\,\hat{\beta})}_{i}" in html
+
+
+SHAPES = {"A": (3, 3), "B": (3, 3), "u": (3,), "v": (3,)}
+ANY_MATRICES = Theorem(
+    scalars="n",
+    matrices={name: ["n", "n" if shape[1:] else 1] for name, shape in SHAPES.items()},
+    facts={},
+    goals="A = B",
+)
+
+
+def random_product(rng, free):
+    """Factors as (name, letters), in which each letter but the free ones stands twice."""
+    while True:
+        names = rng.choices(list(SHAPES), k=rng.randint(1, 4))
+        pairs, odd = divmod(sum(len(SHAPES[name]) for name in names) - len(free), 2)
+        if 0 < pairs < 3 and not odd:
+            letters = rng.sample([*free, *"kl"[:pairs] * 2], len(free) + 2 * pairs)
+            return [(name, "".join(letters.pop() for _ in SHAPES[name])) for name in names]
+
+
+def mutated(factors, rng):
+    """The factors in another order, and perhaps with two of their letters exchanged."""
+    letters = [letter for _, own in factors for letter in own]
+    a, b = rng.choices(range(len(letters)), k=2)
+    letters[a], letters[b] = letters[b], letters[a]
+    changed = [(name, "".join(letters.pop(0) for _ in own)) for name, own in factors]
+    return rng.sample(changed, len(changed))
+
+
+def typed(factors):
+    terms = " ".join(f"{name}_{letters}" for name, letters in factors)
+    return "".join(f"sum_{x} " for x in sorted(set(re.findall("[kl]", terms)))) + terms
+
+
+def value(factors, free, arrays):
+    subscripts = ",".join(letters for _, letters in factors)
+    return np.einsum(f"{subscripts}->{free}", *(arrays[name] for name, _ in factors))
+
+
+@pytest.mark.parametrize("free", ["", "i", "ij"])
+def test_sums_over_entries_are_ticked_exactly_where_numpy_agrees(free):
+    rng, numbers = random.Random(free), np.random.default_rng(0)
+    arrays = {name: numbers.normal(size=shape) for name, shape in SHAPES.items()}
+    verdicts = []
+    for _ in range(80):
+        left = random_product(rng, free)
+        right = mutated(left, rng)
+        line = f"{typed(left)} = {typed(right)}"
+        is_true = np.allclose(value(left, free, arrays), value(right, free, arrays))
+        report = ANY_MATRICES.check(line)
+        verdicts.append(report.marks == ((1, "follows"),))
+        # Among named matrices, u'v cannot multiply a square matrix.
+        is_unread = free == "ij" and report.problem == "shapes that do not fit"
+        assert verdicts[-1] == is_true or is_unread, line
+    assert 5 < sum(verdicts) < 75

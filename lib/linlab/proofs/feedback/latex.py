@@ -2,7 +2,7 @@
 
 import re
 
-from linlab.proofs.syntax.entries import letters_of
+from linlab.proofs.syntax.entries import SIZE, letters_of
 from linlab.proofs.syntax.functions import FUNCTIONS
 from linlab.proofs.syntax.indices import free_letters
 from linlab.proofs.syntax.names import Vocabulary, default_latex, spelling
@@ -58,7 +58,7 @@ def latex(node: Node, vocabulary: Vocabulary) -> str:
         if op == "neg":
             return "-" + show(args[0])
         if op == "mul":
-            return product(args)
+            return product(tuple(factor for factor in args if factor.text != SIZE) or args)
         if op == "pow":
             return f"{base(args[0])}^{{{show(args[1].bare())}}}"
         if op == "sum":
@@ -153,4 +153,4 @@ def latex(node: Node, vocabulary: Vocabulary) -> str:
             done.append(fence(rest) if done and rest[0] == "-" else rest)
         return r" \cdot ".join(done)
 
-    return show(node.bare())
+    return show(node if letters_of(node) else node.bare())

@@ -191,7 +191,8 @@ def _line(theorem: ParsedTheorem, row: Row, style: str) -> str:
     else:
         body = _code(" ".join(line.text[:300].split()))
     indent = "padding-left:2.5em" if line.chain.continues else ""
-    note = _cell(_prose(row.note), "opacity:.8;min-width:9em")
+    notes = [row.note, "your entries, read as matrices" * line.chain.had_entries]
+    note = _cell(_prose("; ".join(filter(None, notes))), "opacity:.8;min-width:9em")
     return _row(number, mark, _cell(body, indent), note, style=style)
 
 

@@ -12,6 +12,8 @@ from linlab.proofs.syntax.lexer import SIGMA, WORD, unknown_limits
 from linlab.proofs.syntax.names import Vocabulary, spelling
 from linlab.proofs.syntax.tree import Node
 
+SIZE = "size"  # the text of a group around an identity that is there only for its size
+
 _SIGMA_OR_WORD = re.compile(rf"{SIGMA}|(?P<word>{WORD})")
 _SUBSCRIPTED = re.compile(r"(.+?)(?:_\{?([i-l]|[a-dh-mr-t],?[a-dh-mr-t])\}?|([ᵢⱼₖ]{1,2}))")
 _BY_AN_ENTRY = re.compile(rf"(/\s*[{{(]?\s*[∂d]\s*(?>{WORD}))( _\{{\w\}})(\s*\}}\s*\}}|\))?")
@@ -135,7 +137,7 @@ class _Reader:
         if count and not size:
             raise unknown_limits(self._vocabulary, total.start)
         # An identity of the size that the limit gives makes a wrong limit a wrong shape.
-        identity = [Node("name", (), text=name) for name in size[:1]]
+        identity = [Node("group", (Node("name", (), text=name),), text=SIZE) for name in size[:1]]
         if written == "j!=i" and self._is_picked:
             # I - u u' sets entry i of a column to zero.
             own = Node("neg", (_product([self._unit, _transposed(self._unit)]),))
@@ -154,8 +156,6 @@ class _Reader:
 
     def _summed(self, having: list[_Factor], letter: str, identity: list[Node]) -> _Factor:
         """The sum over a letter that stands twice among these factors, or in none."""
-        if any(self._size(factor, letter) == one.text for factor in having for one in identity):
-            identity = identity[::2] if identity[1:] else []
         if len(having) < 2:
             return _Factor(Node("tr", (_product([*identity, *(f.node for f in having)]),)))
         first, second = sorted(having, key=lambda factor: -len(factor.letters))
@@ -163,10 +163,6 @@ class _Reader:
         right = second.node if second.letters[0] == letter else _transposed(second.node)
         letters = (first.letters + second.letters).replace(letter, "")
         return _Factor(_product([left, *identity, right]), letters)
-
-    def _size(self, factor: _Factor, letter: str) -> str | None:
-        shape = self._vocabulary.shapes.get(factor.node.text) if factor.node.op == "name" else None
-        return shape and f"I_{shape[factor.letters.index(letter)]}"
 
 
 def _single(factors: list[_Factor], source: Node) -> _Factor:
@@ -178,6 +174,10 @@ def _single(factors: list[_Factor], source: Node) -> _Factor:
         raise UnreadEntries(source)
     if len(nodes) == 2:
         nodes[1] = _transposed(nodes[1])
+    if entries and len(entries[0].letters) == 1:
+        # A number such as u'v is a 1 × 1 matrix, which fits only after a column.
+        inner = [n for n in numbers if any(part.op in ("tr", "transpose") for part in n.walk())]
+        numbers, nodes[1:1] = [n for n in numbers if n not in inner], inner
     if letters[:1] > letters[1:] > "":
         nodes, letters = [_transposed(_product(nodes))], letters[::-1]
     factors_first = sorted([*numbers, *nodes], key=lambda node: node.op == "over")

@@ -58,6 +58,7 @@ class Chain(NamedTuple):
     relations: list[str]
     doubts: frozenset[str] = frozenset()
     choices: tuple[tuple[Hashable, bool], ...] = ()
+    had_entries: bool = False  # of named matrices, which it has whole instead
 
 
 def parse(
@@ -88,7 +89,8 @@ def parse(
         raise Fault(Problem.SYNTAX, "The line stops before its expression ends.", end) from None
     members = [settler.settle(member) for member in chain.members]
     if vocabulary.shapes:
-        members = [in_matrices(member, vocabulary) for member in members]
+        written, members = members, [in_matrices(member, vocabulary) for member in members]
+        chain = chain._replace(had_entries=members != written)
     if not (pairs and len(vocabulary.indices) == 1):
         for member in members:
             require_own_letters(member, vocabulary)
