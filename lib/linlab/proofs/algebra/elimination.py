@@ -120,19 +120,15 @@ class Elimination:
 
         options = []
         for place, premise in enumerate(premises):
-            held = frozenset().union(*(atoms[a].inner for a in written[place]))
-            varies = frozenset().union(*(atoms[a].varies for a in written[place]))
             algebra.meter.charge(len(written[place]) * (3 + premise.size // 4))
-            for atom, degree in written[place].items():
-                if degree == 1 and atom not in held and atoms[atom].varies == varies:
-                    slope = premise.derivative(atom)
-                    # What varies goes first, names before sums: it changes the sums that hold it.
-                    early = (-len(varies), bool(varies) and atoms[atom].kind != "symbol")
-                    wish = (*early, atom in last, atom not in first)
-                    ease = (rank(atom), not slope.is_constant, slope.size, premise.size)
-                    options.append((wish, ease, place, atom, slope))
-        options.sort(key=lambda option: option[:4])
-        for _, ease, place, atom, slope in options:
+            for atom, slope in algebra.linear_atoms(premise):
+                # What varies goes first, names before sums: it changes the sums that hold it.
+                kind, _, _, varies, _ = atoms[atom]
+                is_sum = bool(varies) and kind != "symbol"
+                wish = (-len(varies), is_sum, atom in last, atom not in first)
+                ease = (rank(atom), not slope.is_constant, slope.size, premise.size)
+                options.append((wish, ease, place, atom, slope))
+        for _, ease, place, atom, slope in sorted(options):
             if self._nonzero(slope):
                 value = algebra.fraction(slope * GENERATORS[atom] - premises[place], slope)
                 yield _Choice(ease[0], place, atom, value)

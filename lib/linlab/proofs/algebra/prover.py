@@ -150,18 +150,20 @@ class Prover:
         """The premises, less each that only defines a name which nothing else has."""
         algebra = self.algebra
         reached = [algebra.reach(poly) for poly in [*premises, *targets]]
-        uses = Counter(atom for atoms in reached for atom in atoms)
+        uses = Counter([atom for atoms in reached for atom in atoms])
         kept = []
-        for premise, atoms in zip(premises, reached, strict=False):
-            written = algebra.degrees(premise)
-            held = set().union(*(algebra.atoms[atom].inner for atom in written))
-            if not any(
-                uses[atom] == 1
-                and algebra.atoms[atom].kind == "symbol"
-                and not any(algebra.atoms[a].varies for a in written)
-                and premise.derivative(atom).is_constant
-                for atom in atoms - held
-            ):
+        for premise in premises:
+            algebra.meter.charge(8 + premise.size // 8)
+            for atom, slope in algebra.linear_atoms(premise):
+                own = algebra.atoms[atom]
+                if (
+                    uses[atom] == 1
+                    and slope.is_constant
+                    and own.kind == "symbol"
+                    and not own.varies
+                ):
+                    break
+            else:
                 kept.append(premise)
         return kept if len(kept) == len(premises) else self._needed(kept, targets)
 
@@ -172,11 +174,14 @@ class Prover:
     def quantities(self, *values: Value) -> set[int | str]:
         """The names and sums that are left in these values, once they are multiplied out."""
         algebra = self.algebra
-        polys = (part for value in values for entry in entries(value) for part in entry)
-        atoms = {atom for poly in polys for atom in algebra.reach(poly)}
-        found: set[int | str] = {atom for atom in atoms if algebra.atoms[atom].kind != "root"}
-        letters = (x for value in values if isinstance(value, Matrix) for x in value.letters())
-        return found.union(*(letter.names for letter in letters))
+        found: set[int | str] = set()
+        for value in values:
+            for num, den in entries(value):
+                found.update(algebra.reach(num), algebra.reach(den))
+            if isinstance(value, Matrix):
+                found.update(*[letter.names for word in value.terms for letter in word])
+        found.difference_update([root for root, _ in algebra.roots])
+        return found
 
     def names(self, *values: Value) -> set[str]:
         """The names that are left in these values."""

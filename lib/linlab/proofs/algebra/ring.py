@@ -39,6 +39,7 @@ class Frac(NamedTuple):
             return None
         return Fraction(self.num.lead, self.den.lead)
 
+    @memory.cached
     def key(self) -> str:
         return f"({self.num.text})/({self.den.text})"
 
@@ -96,6 +97,7 @@ class Ring:
         self.roots: tuple[tuple[int, Poly], ...] = ()  # each with what is under it, the last first
         self._reach: dict[Poly, frozenset[int]] = {}
         self._varies: dict[Frac, frozenset[str]] = {}
+        self._linear: dict[Poly, list[tuple[int, Poly]]] = {}
 
     def atom(
         self, kind: str, name: str, args: tuple[Frac, ...] = (), varies: Iterable[str] = ()
@@ -122,10 +124,14 @@ class Ring:
 
     def reach(self, poly: Poly) -> frozenset[int]:
         """The atoms written in a polynomial and all those inside them."""
-        written = self.degrees(poly)
+        self.meter.charge(8 + poly.size // 8)
         if poly not in self._reach:
+            written = poly.degrees
             self._reach[poly] = frozenset(written).union(*[self.atoms[a].inner for a in written])
         return self._reach[poly]
+
+    def has_root(self, poly: Poly) -> bool:
+        return any(self.atoms[atom].kind == "root" for atom in poly.degrees)
 
     def varies(self, value: Frac) -> frozenset[str]:
         num, den = value
@@ -134,6 +140,21 @@ class Ring:
             written = [*num.degrees, *den.degrees]
             self._varies[value] = frozenset().union(*[self.atoms[a].varies for a in written])
         return self._varies[value]
+
+    def linear_atoms(self, poly: Poly) -> list[tuple[int, Poly]]:
+        """The atoms that it may be solved for, each with its coefficient: those of degree one that
+        are inside no other, and vary with all the indices that it has.
+        """
+        if poly not in self._linear:
+            written = [self.atoms[atom] for atom in poly.degrees]
+            held = frozenset().union(*[atom.inner for atom in written])
+            varies = frozenset().union(*[atom.varies for atom in written])
+            self._linear[poly] = [
+                (atom, poly.derivative(atom))
+                for atom, degree in poly.degrees.items()
+                if degree == 1 and atom not in held and self.atoms[atom].varies == varies
+            ]
+        return self._linear[poly]
 
     @remembered
     def coefficients(self, poly: Poly, atom: int) -> tuple[Poly, ...]:

@@ -55,6 +55,7 @@ class Algebra(Ring):
         twin.meter = meter
         twin.atoms, twin.numbers, twin._totals = [*self.atoms], {**self.numbers}, {**self._totals}
         twin._reach, twin._varies = {**self._reach}, {**self._varies}
+        twin._linear = {**self._linear}
         twin.signs = self.signs.fork(twin, twin.substitute)
         return twin
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from linlab.proofs.algebra.ring import ONE, Frac, constant
+from linlab.proofs.algebra.ring import MINUS_ONE, ONE, Frac, constant
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.shapes import Shape, product_shape, sum_shape
 from linlab.proofs.faults import TooLarge
@@ -94,6 +94,7 @@ class SymbolicMatrices:
         self.algebra = algebra
         self.withheld = withheld
         self.regular: list[Matrix] = []
+        self._transposes: dict[Word, tuple[Matrix, int]] = {}  # each with the work that it took
 
     def over(self, algebra: Algebra) -> SymbolicMatrices:
         """The same, in another fork of the algebra."""
@@ -124,8 +125,9 @@ class SymbolicMatrices:
 
     def collect(self, terms: Iterable[tuple[Word, Frac]], shape: Shape) -> Matrix:
         found: dict[Word, Frac] = {}
+        charge = self.algebra.meter.charge
         for word, weight in terms:
-            self.algebra.meter.charge(4 + len(word))
+            charge(4 + len(word))
             found[word] = self.algebra.add(found[word], weight) if word in found else weight
             if len(found) > MAX_WORDS or len(word) > MAX_LETTERS:
                 raise TooLarge("a matrix expression is too long once multiplied out")
@@ -135,7 +137,7 @@ class SymbolicMatrices:
         return self.collect([*a.terms.items(), *b.terms.items()], sum_shape(a.shape, b.shape))
 
     def subtract(self, a: Matrix, b: Matrix) -> Matrix:
-        return self.add(a, self.scale(ONE.negated(), b))
+        return self.add(a, self.scale(MINUS_ONE, b))
 
     def scale(self, factor: Frac, a: Matrix) -> Matrix:
         multiply = self.algebra.multiply
@@ -169,7 +171,14 @@ class SymbolicMatrices:
         plain = not word or (len(word) == 1 and word[0].kind in ("name", "flipped", "T"))
         if "transpose" in self.withheld and not plain:
             return self._wrapped("T", spelled(word))
-        return self.product([self._flipped(letter) for letter in reversed(word)])
+        if word not in self._transposes:
+            left = self.algebra.meter.left
+            flipped = self.product([self._flipped(letter) for letter in reversed(word)])
+            self._transposes[word] = flipped, left - self.algebra.meter.left
+            return flipped
+        flipped, work = self._transposes[word]
+        self.algebra.meter.charge(work)
+        return flipped
 
     def _flipped(self, letter: Letter) -> Matrix:
         if letter.kind in ("flipped", "T"):

@@ -5,6 +5,7 @@ Such a proof's formulas may all follow from the facts, by a way that the student
 
 import re
 
+from linlab.proofs import memory
 from linlab.proofs.checking.steps import Step, rests_on
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax import cues
@@ -90,15 +91,20 @@ def drawn_from(goal: Step, later: list[Step]) -> list[Step]:
     return drawn
 
 
+@memory.cached
+def _in_words(goal: str) -> list[re.Pattern[str]]:
+    subjects = [(re.fullmatch(form, goal), words) for form, words in _IN_WORDS.items()]
+    return [re.compile(words.replace("#", s[1]), re.IGNORECASE) for s, words in subjects if s]
+
+
 def argues_from(line: Line, goal: str) -> bool:
     """As in "the residuals are orthogonal to X, so ...", around a line, if that is the goal."""
-    opening = SENTENCE_END.split(line.words[-300:])[-1]
-    sentence = f"{opening} {_FORMULA} {SENTENCE_END.split(line.after)[0]}"
-    if cues.ANNOUNCES.search(sentence) or cues.EQUIVALENT.search(sentence):
-        return False
-    for form, words in _IN_WORDS.items():
-        subject = re.fullmatch(form, goal)
-        if subject and (said := re.search(words.replace("#", subject[1]), sentence, re.IGNORECASE)):
+    for words in _in_words(goal):
+        opening = SENTENCE_END.split(line.words[-300:])[-1]
+        sentence = f"{opening} {_FORMULA} {SENTENCE_END.split(line.after)[0]}"
+        if said := words.search(sentence):
+            if cues.ANNOUNCES.search(sentence) or cues.EQUIVALENT.search(sentence):
+                return False
             before, after = sentence[: said.start()], sentence[said.end() :]
             is_reason = said[0].lower().startswith(("by", "par")) or cues.SINCE.search(before)
             return bool(is_reason or cues.THEREFORE.search(after.rpartition(_FORMULA)[0]))

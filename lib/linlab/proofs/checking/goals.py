@@ -95,6 +95,9 @@ class Goals:
 
     def _are_equal(self, a: Frac, b: Frac) -> bool:
         algebra = self._prover.algebra
+        if not (algebra.has_root(a.den) or algebra.has_root(b.den)):
+            algebra.meter.charge(12)
+            return a == b
         return algebra.tidy(algebra.times(a.num, b.den) - algebra.times(b.num, a.den)).is_zero
 
 

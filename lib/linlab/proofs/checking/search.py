@@ -144,7 +144,7 @@ class Search:
             r: tester.signature(r.claim.sides)
             for r in self._candidates(tester, step, target, results)
         }
-        plans: dict[tuple[Result, ...], tuple[frozenset[str], list[str]]] = {}
+        plans: dict[tuple[Result, ...], tuple[frozenset[str], frozenset[str]]] = {}
         failed: list[Reasons] = []
         plans[()] = self._facts_beside(tester, target, [])
         for size in range(1, _MAX_PREMISES + 1):
@@ -152,11 +152,11 @@ class Search:
                 for chosen in combinations(known, size):
                     self._prover.algebra.meter.charge(6)
                     plans[chosen] = self._facts_beside(tester, target, [known[r] for r in chosen])
-            for chosen in sorted(plans, key=lambda chosen: _preference(step, chosen, size)):
-                forced, optional = plans[chosen]
-                if (more := size - len(chosen) - len(forced)) < 0:
-                    continue
-                for extra in combinations(optional, more):
+            small = [chosen for chosen, plan in plans.items() if len(chosen) + len(plan[0]) <= size]
+            for chosen in sorted(small, key=lambda chosen: _preference(step, chosen, size)):
+                forced, possible = plans[chosen]
+                optional = [name for name in facts if name in possible]
+                for extra in combinations(optional, size - len(chosen) - len(forced)):
                     cited = tuple(name for name in facts if name in forced or name in extra)
                     if (tests := tests - 1) < 0:
                         return
@@ -217,7 +217,7 @@ class Search:
 
     def _facts_beside(
         self, tester: Tester, target: Signature, results: list[Signature]
-    ) -> tuple[frozenset[str], list[str]]:
+    ) -> tuple[frozenset[str], frozenset[str]]:
         """The facts that must join these results to give the target, and those that may."""
         covered: frozenset[str] = frozenset()
         forced: frozenset[str] = frozenset()
@@ -226,8 +226,7 @@ class Search:
             alone = result.needs - covered - target.needs if len(result.basis) < 2 else frozenset()
             forced, covered = (forced - result.needs) | alone, covered | result.needs
         forced |= target.needs - covered
-        possible = (covered | tester.probes.redundant) - forced
-        return forced, [name for name in self._theorem.facts if name in possible]
+        return forced, (covered | tester.probes.redundant) - forced
 
     def _by_names(self, step: Step, results: list[Result]) -> Iterator[Reasons]:
         """Sets of premises that share names with the step, those that leave fewest over first."""
@@ -248,18 +247,18 @@ class Search:
             yield named
         if (recalled := _recalled(step, results)) and self._size.allows(step, recalled):
             yield recalled
+        distant = {p for p in premises if isinstance(p, Result) and p not in step.above}
         ranked: list[tuple[float, int, tuple[str | Result, ...]]] = []
         for size in (1, 2, 3):
             for chosen in combinations(premises, size):
                 self._prover.algebra.meter.charge(4)
-                names = [premises[premise] for premise in chosen]
                 # A name that stands in only one place must be cancelled, or be a mere factor.
-                lone = sum(
-                    len(mine - set().union(*(n for n in [own, *names] if n is not mine)))
-                    for mine in [own, *names]
-                )
-                far = sum(isinstance(p, Result) and p not in step.above for p in chosen)
-                ranked.append((lone + size + far / 4, len(ranked), chosen))
+                seen, lone = own, own
+                for premise in chosen:
+                    names = premises[premise]
+                    seen, lone = seen | names, (lone - names) | (names - seen)
+                far = len(distant.intersection(chosen))
+                ranked.append((len(lone) + size + far / 4, len(ranked), chosen))
         for _, _, chosen in sorted(ranked):
             cited = tuple(premise for premise in chosen if isinstance(premise, str))
             reasons = Reasons(cited, tuple(p for p in chosen if isinstance(p, Result)))
@@ -300,6 +299,8 @@ def _preference(step: Step, chosen: tuple[Result, ...], size: int) -> tuple[bool
 
     A step that one fact gives is put down to that fact, so that it is not taken for more work.
     """
-    packed = any(result.is_packed for result in chosen)
-    near = any(result in step.above and (size > 1 or result.copies) for result in chosen)
+    packed = near = False
+    for result in chosen:
+        packed = packed or result.is_packed
+        near = near or (result in step.above and (size > 1 or bool(result.copies)))
     return packed, not near, len(chosen)

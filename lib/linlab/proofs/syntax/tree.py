@@ -70,7 +70,7 @@ class Node:
     def names(self) -> list[str]:
         if self._names is None:
             self._names = tuple({node.text: 0 for node in self.walk() if node.op == "name"})
-        return list(self._names)
+        return [*self._names]
 
     def loose_names(self) -> list[str]:
         """The names that stand outside every sum."""
