@@ -1,8 +1,10 @@
-"""Time to check one proof, warm, with its explanation and partial credit.
+"""Time to check one proof, with its explanation and partial credit.
 
 Run as `python -m benchmarks.proofs`. The proofs are the model-written ones of the test suite,
 seeded mutants of them, and texts built to be costly, all with their citations removed. Each time is
-the least CPU time of three runs, none of which finds its steps remembered from another.
+the least CPU time of three runs. The theorem is compiled, but before each run the process forgets
+all that it has worked out. The last row is as in grading a class: each text is checked once, after
+the other proofs of its theorem.
 """
 
 import random
@@ -30,13 +32,26 @@ print(1000 * (time.process_time() - start))
 
 
 def milliseconds(name: str, text: str) -> float:
-    theorem, times = (THEOREMS | DRAWN)[name], []
+    theorem = (THEOREMS | DRAWN)[name]
+    start = time.process_time()
+    theorem.check(text).html()
+    return 1000 * (time.process_time() - start)
+
+
+def in_turn(proofs: list[tuple[str, str]]) -> list[float]:
+    """The time of each proof, where the process remembers only those before it."""
+    runs = []
     for _ in range(3):
         memory.forget()
-        start = time.process_time()
-        theorem.check(text).html()
-        times.append(time.process_time() - start)
-    return 1000 * min(times)
+        runs.append([milliseconds(name, text) for name, text in proofs])
+    return [min(times) for times in zip(*runs, strict=True)]
+
+
+def print_row(label: str, times: list[float]) -> None:
+    times = sorted(times)
+    median, high, worst = statistics.median(times), times[len(times) * 95 // 100], times[-1]
+    met = "yes" if median <= MEDIAN_TARGET_MS and worst <= WORST_TARGET_MS else "no"
+    print(f"| {label} | {len(times)} | {median:.1f} | {high:.1f} | {worst:.1f} | {met} |")
 
 
 def main() -> None:
@@ -56,10 +71,12 @@ def main() -> None:
     print("| proofs | count | median, ms | 95th percentile, ms | worst, ms | target met |")
     print("|---|---:|---:|---:|---:|---|")
     for label, proofs in groups.items():
-        times = sorted(milliseconds(name, uncited(text)) for name, text in proofs)
-        median, high, worst = statistics.median(times), times[len(times) * 95 // 100], times[-1]
-        met = "yes" if median <= MEDIAN_TARGET_MS and worst <= WORST_TARGET_MS else "no"
-        print(f"| {label} | {len(times)} | {median:.1f} | {high:.1f} | {worst:.1f} | {met} |")
+        print_row(label, [in_turn([(name, uncited(text))])[0] for name, text in proofs])
+    texts = {name: set[str]() for name in THEOREMS | DRAWN}
+    for case in WRITTEN:
+        texts[case.theorem].add(uncited(case.text))
+    classes = ([(name, text) for text in sorted(own)] for name, own in texts.items())
+    print_row("written for a person, in turn", [ms for one in classes for ms in in_turn(one)])
     command = [sys.executable, "-c", _FIRST_CHECK, MODELS["slope_rho"]]
     cold = float(subprocess.check_output(command, text=True))
     print(f"\nTarget: a median of {MEDIAN_TARGET_MS} ms and {WORST_TARGET_MS} ms at worst.")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import lru_cache
 
+from linlab.proofs import memory
 from linlab.proofs.algebra.decisions import Decisions
 from linlab.proofs.algebra.evaluation import Evaluator, Value
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
@@ -204,7 +204,7 @@ class Prover:
         return algebra.subtract(algebra.power(left, 2), algebra.power(right, 2)).num
 
 
-@lru_cache(maxsize=4096)
+@memory.cached
 def _order(node: Node) -> int:
     """The order of the highest derivative in a tree."""
     return (node.op == "diff") + max(map(_order, node.args), default=0)

@@ -79,7 +79,8 @@ def remembered(operation: _Operation) -> _Operation:
     def recall(ring: Ring, *operands: object) -> object:
         key, meter = (operation, ring.roots, operands), ring.meter
         if (known := _RESULTS.get(key)) is not None:
-            meter.charge(known[1])
+            if known[1]:  # or an empty meter would refuse what was free at first
+                meter.charge(known[1])
             return known[0]
         left = meter.left
         result = operation(ring, *operands)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import NamedTuple
 
+from linlab.proofs import memory
 from linlab.proofs.algebra.ring import MINUS_ONE, ONE, Frac, constant
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.shapes import Shape, product_shape, sum_shape
@@ -78,7 +79,7 @@ def _named(name: str, shape: tuple[int | str, int | str], random: bool) -> Matri
     return spelled((Letter(name, "name", shape, frozenset([name]), random, _NOTHING),))
 
 
-@lru_cache(maxsize=256)
+@memory.cached
 def _flipped_name(name: str, shape: tuple[int | str, int | str], random: bool) -> Matrix:
     plain, turned = _named(name, shape, random), (shape[1], shape[0])
     return spelled((Letter(f"{name}'", "flipped", turned, frozenset([name]), random, plain),))

@@ -1,9 +1,9 @@
 """Catches a false rule that is quoted in letters of its own, such as `(AB)' = A'B'`."""
 
 import re
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from linlab.proofs import memory
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.faults import Fault
@@ -52,7 +52,7 @@ def _is_condition(first: Line, second: Line) -> bool:
     return first.leads and bool(re.fullmatch(r"\W*(?:⇒|⟹|(?<!<)=+>|implies)\W*", second.words))
 
 
-@lru_cache(maxsize=256)
+@memory.cached
 def is_false(rule: Rule, of_matrices: bool, *independent: str) -> bool:
     """Whether the rule fails for some numbers at which it is defined; or, if `of_matrices`, for
     invertible matrices.

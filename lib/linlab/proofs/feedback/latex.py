@@ -2,6 +2,7 @@
 
 import re
 
+from linlab.proofs import memory
 from linlab.proofs.syntax.entries import SIZE, letters_of
 from linlab.proofs.syntax.functions import FUNCTIONS
 from linlab.proofs.syntax.indices import free_letters
@@ -29,6 +30,7 @@ def chain_latex(chain: Chain, vocabulary: Vocabulary) -> str:
     return first + "".join(f" {RELATIONS[relation]} {member}" for relation, member in pairs)
 
 
+@memory.cached
 def latex(node: Node, vocabulary: Vocabulary) -> str:
     def show(node: Node) -> str:
         op, args = node.op, node.args
