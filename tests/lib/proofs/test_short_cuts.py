@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.lib.proofs.corpus import THEOREMS
+from tests.lib.proofs.corpus import DRAWN, THEOREMS
 from tests.lib.proofs.shortcuts import cited_jumps, rewarded, short_cuts
 
 SAMPLE = 20
@@ -20,3 +20,9 @@ def test_short_cuts_earn_nothing(name):
 def test_a_cited_goal_after_one_copied_fact_earns_nothing(name):
     jumps = [(text, text) for text in cited_jumps(THEOREMS[name].spec())]
     assert rewarded(name, random.Random(name).sample(jumps, min(SAMPLE, len(jumps)))) == []
+
+
+@pytest.mark.parametrize("start", ["", "2*BSS = 2*#\n", "BSS - # = 0\n"])
+def test_a_goal_does_not_show_a_fact_that_it_happens_to_hold(start):
+    proof = f"{start}BSS = #".replace("#", "11*13*r*(ubar - vbar)^2/24")  # and n1 = 11*r
+    assert DRAWN["bank_two_means"].check(proof).credit < 1

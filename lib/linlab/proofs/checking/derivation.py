@@ -51,11 +51,11 @@ class Derivation:
         self.script = script
         self.prover = compiled.prover(budget)
         self.tester = Tester(self.prover, compiled.probes) if compiled.probes else None
-        self.page = Page(self.prover)
+        self.goals = Goals(self.prover)
+        self.page = Page(self.prover, self.goals)
         self.leaps = Leaps(self.prover, self.page)
         size = StepSize(self.prover, self.page)
         self.search = Search(self.prover, self.tester, size)
-        self.goals = Goals(self.prover)
         self.steps: list[Step] = []
         self.results: list[Result] = []
         self.reached: dict[int, list[Step]] = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.forms import Forms, has_log, operands_of, terms_of
+from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.steps import Reasons, Result, Step
 from linlab.proofs.syntax.tree import Claim, Equation, outline
 
@@ -13,11 +14,12 @@ _MAX_FORMS = 6
 class Page:
     """`taken` holds the sound steps so far, and `restated` the student's versions of each fact."""
 
-    def __init__(self, prover: Prover) -> None:
+    def __init__(self, prover: Prover, goals: Goals) -> None:
         self.forms = Forms(prover)
         self.taken: list[Step] = []
         self.restated: dict[str, list[Equation]] = {}
         self._prover = prover
+        self._goals = goals
         self._theorem = prover.theorem
         self._seen: dict[tuple[Step, Equation, Equation | None, bool], bool] = {}
 
@@ -226,6 +228,12 @@ class Page:
                 self.forms.form(body) in self.forms.parts_of(s) for s in sides
             )
         if self.forms.is_constant(name) or not body.meaning().args or self.forms.is_constant(body):
+            return False
+        # What the goal happens to hold, as 11*13*r holds n1 = 11*r, is copied from there.
+        printed = (side for goal in self._theorem.goals for side in goal.equation)
+        if any(self.forms.form(body) in self.forms.parts_of(side) for side in printed) and (
+            step.goal is not None or self._goals.is_rearranged(step.claim)
+        ):
             return False
         return any(
             self.forms.form(body) in self.forms.parts_of(side) - {self.forms.form(side)}

@@ -12,6 +12,8 @@ from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.numeric.refutation import cases_where
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lines import Line
+from linlab.proofs.syntax.parsed_theorem import links
+from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.tree import Claim, Node
 
 _SIGN_BUDGET = 30_000
@@ -66,13 +68,24 @@ def is_false_case_of_equality(prover: Prover, step: Step) -> bool:
 
 
 def judge_remarks(derivation: Derivation) -> None:
-    """Puts each remark among the lines, and refuses an approximation that is far out."""
+    """Puts each remark among the lines, and refuses one that is shown to be false."""
     lines = derivation.script.lines
     for remark in derivation.script.remarks:
         with suppress(Fault):
             if remark.chain.members and _is_far_out(derivation, remark):
                 remark.fault = Fault(Problem.FALSE, "These two sides are not close.")
+            if remark.denied and _is_inside(derivation, remark, remark.denied):
+                remark.fault = Fault(Problem.FALSE, "This lies in the interval.")
         lines.insert(sum(line.number <= remark.number for line in lines), remark)
+
+
+def _is_inside(derivation: Derivation, line: Line, bounds: Chain) -> bool:
+    if cues.HYPOTHETICAL.search(line.opening) or cues.SUPPOSES.search(line.opening):
+        return False
+    if any(derivation.readings.undefined(member, line) for member in bounds.members):
+        return False
+    claims = links(bounds)
+    return bool(claims) and all(follows_at_last(derivation.prover, claim) for claim in claims)
 
 
 def _is_far_out(derivation: Derivation, line: Line) -> bool:

@@ -228,7 +228,8 @@ class _Walk:
 
     def _is_harmless(self, step: Step) -> bool:
         """Whether a claim that fails is a range: a well-known one, or one that cannot be judged."""
-        if step.line.is_remark and (step.fault or step.line.variables):
+        is_unread = step.fault and step.fault.problem != Problem.FALSE
+        if step.line.is_remark and (is_unread or step.line.variables):
             return True
         return step.fault is None and is_common_knowledge(self._prover, step.claim)
 

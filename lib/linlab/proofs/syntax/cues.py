@@ -145,7 +145,8 @@ HYPOTHETICAL = _any_of(
     r"eğer если когда jika nếu なら とき 경우 "
     r"h_?\{?[0₀] hypoth\w+ test\w* partic[ou]l\w+ would si quand lorsque cas prenant exemple "
     r"wenn falls fall beispiel cuando caso ejemplo se quando если 若 当 "
-    r"(?:for|pour|für|para|per)(?!_(?:all|any|every|each|tou[st]|jede|tod[oa]|cada|ogni))",
+    r"(?:for|pour|für|para|per)"
+    r"(?!_(?:all|any|every|each|tou[st]|chaque|jede|tod[oa]|cada|ogni|tutt|qualquer|cualquier))",
     _WHOLE,
 )
 # "Asymptotically, ...": an approximation need hold only in a limit.

@@ -16,6 +16,7 @@ SIZE = "size"  # the text of a group around an identity that is there only for i
 
 _SIGMA_OR_WORD = re.compile(rf"{SIGMA}|(?P<word>{WORD})")
 _SUBSCRIPTED = re.compile(r"(.+?)(?:_\{?([i-l]|[a-dh-mr-t],?[a-dh-mr-t])\}?|([ᵢⱼₖ]{1,2}))")
+_NUMBERED = re.compile(r"\b([A-Zh])_\{?(\d)\2\b\}?")
 _BY_AN_ENTRY = re.compile(rf"(/\s*[{{(]?\s*[∂d]\s*(?>{WORD}))( _\{{\w\}})(\s*\}}\s*\}}|\))?")
 
 
@@ -51,6 +52,13 @@ def with_entries_apart(formula: str, vocabulary: Vocabulary) -> str:
                 return f"{word} _{{{letters}}}"
         return match[0]
 
+    def general(match: re.Match[str]) -> str:
+        """Nothing is known of the first entry on a diagonal that is not known of each."""
+        is_entry = match[1].upper() in vocabulary.shapes and not vocabulary.exact(match[0])
+        return f"{match[1]}_ii" if is_entry else match[0]
+
+    if len({match[2] for match in _NUMBERED.finditer(formula)}) == 1:
+        formula = _NUMBERED.sub(general, formula)
     return _BY_AN_ENTRY.sub(r"\1\3\2", _SIGMA_OR_WORD.sub(apart, formula))
 
 

@@ -80,6 +80,7 @@ class Line:
     is_aside: bool = False  # it is about other quantities, and is not used
     rule_letters: frozenset[str] = frozenset()  # the letters that it has for them
     is_remark: bool = False  # it has ∈, ≈ or the like, and is a fault only if shown to be false
+    denied: Chain | None = None  # for `x ∉ (a, b)`, the inequalities that it denies
     is_implied: bool = False  # its relation is said in words, not written
     is_signed: bool = False  # one half of a formula with ±
     fault: Fault | None = None
@@ -123,6 +124,7 @@ class LineReader:
         self._abbreviations: dict[str, Abbreviation] = {}
         self._ahead: set[Line] = set()  # the definitions that were read before their turn
         self._symbols = 0
+        self._place = 0  # of the line whose turn it is
         self._times_parsed: Counter[str] = Counter()
         self.worded: dict[int, list[Line]] = {}
         for name, side in zip(_SIDES, theorem.goals[0].equation, strict=True):
@@ -146,7 +148,7 @@ class LineReader:
         kept: list[Line] = []
         steps = 0
         for place, line in enumerate(self._lines):
-            claims = count_relations(line.text)
+            self._place, claims = place, count_relations(line.text)
             if not claims and not self._is_continued(place):
                 if line.link and sum(map(len, self.worded.values())) < _MAX_WORDED:
                     self._read_worded(place, len(kept))
@@ -188,11 +190,16 @@ class LineReader:
 
     def expression(self, text: str) -> Node | None:
         """A short formula with no relation, parsed, if it can be."""
-        if len(text) > MAX_LINE_LENGTH // 10 or count_relations(text):
+        chain = None if count_relations(text) else self.chain(text)
+        return chain and chain.members[0]
+
+    def chain(self, text: str) -> Chain | None:
+        """A short formula, parsed, if it can be."""
+        if len(text) > MAX_LINE_LENGTH // 10:
             return None
         try:
             text = with_derivatives(spelled_out(text), self._own)
-            return self._parsed(text).members[0]
+            return self._parsed(text)
         except Fault:
             return None
 
@@ -280,7 +287,7 @@ class LineReader:
                     line.is_aside = True
                     return
                 letters, is_rule = self._foreign_letters(whole)
-                if not is_rule and self._define_ahead(unknown.word, place):
+                if not is_rule and self._define_ahead(unknown.word):
                     continue
                 if self._define_term(unknown.word):
                     continue
@@ -295,7 +302,7 @@ class LineReader:
                     for letter in variables:
                         self._vocabulary = self._vocabulary.with_name(letter, FREE + letter)
                     continue
-                if is_rule and self._define_ahead(unknown.word, place):
+                if is_rule and self._define_ahead(unknown.word):
                     continue
                 if letters and (is_rule or not line.leads):
                     line.is_aside, line.rule_letters = True, letters
@@ -349,8 +356,8 @@ class LineReader:
         is_plain = len(letter) == 1 or letter in GREEK.values()
         return is_plain and letter.islower() and letter not in "ij" and not self._theorem.shapes
 
-    def _define_ahead(self, word: str, place: int) -> bool:
-        for later, line in enumerate(self._lines[place + 1 :], place + 1):
+    def _define_ahead(self, word: str) -> bool:
+        for later, line in enumerate(self._lines[self._place + 1 :], self._place + 1):
             match = _DEFINITION.match(line.text)
             if (
                 not match

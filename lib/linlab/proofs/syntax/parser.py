@@ -277,6 +277,9 @@ class _Settler:
             return Node("abbreviation", (long_form,), node.start, node.end, text)
         if not args:
             return node
+        if op == "diff" and len(args) == 2 and letters_of(args[1]):
+            whole = Node(op, (args[0], args[1].args[0]), node.start, node.end)
+            return Node("group", (self.settle(whole),), node.start, node.end, args[1].text)
         if op == "diff" and len(args) == 2:
             variable = args[1].bare()
             is_root = variable.op == "sqrt"

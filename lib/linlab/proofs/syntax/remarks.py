@@ -14,22 +14,28 @@ _MAX_REMARKS = 12
 
 _SPACE = rf"[ \t{MATH}{END_MATH}{WRAP}]*"
 _END = r"(?:[^()\[\],;\n=<>]|\([^(),;\n=<>]{1,40}\)){1,60}"
+_BOUNDS = rf"(?P<open>[(\[\]])(?P<low>{_END})[,;](?P<high>{_END})(?P<close>[)\]\[])(?!\s*[\^*×])"
 _INTERVAL = re.compile(
     rf"{_SPACE}(?:∈|(?P<worded>(?:(?:is|lies|est) )?(?:in|dans)\b)){_SPACE}"
-    rf"(?P<open>[(\[\]])(?P<low>{_END})[,;](?P<high>{_END})(?P<close>[)\]\[])(?!\s*[\^*×])"
+    rf"(?:{_BOUNDS}|[Rℝ] ?(?:plus|⁺|[_^]\{{?\+\}}?)(?![\^_]))"
 )
+_OUTSIDE = re.compile(rf"{_SPACE}∉{_SPACE}{_BOUNDS}")
 _INFINITE = re.compile(r"\W*(?:∞|inf(?:ty|inity)?|oo)\W*")
 _SIGN = re.compile(rf"{_SPACE}(?:(?P<near>[≈≃≅])|[∈{IN_SET}∉∼~∝⊥⪰≽≻]){_SPACE}")
 _BETWEEN_MEMBERS = re.compile(rf"{SIGMA}|(?P<relation>{RELATION})")
 
 
 class Remark(NamedTuple):
-    """`left` and `right` are the expressions beside the sign, which stands at `place`."""
+    """`left` and `right` are the expressions beside the sign, which stands at `place`.
+
+    `denied` holds the inequalities that it denies, if it puts something outside an interval.
+    """
 
     place: int
     left: str
     sign: str
     right: str
+    denied: str = ""
 
 
 def with_intervals(document: str, formulas: list[Formula]) -> list[Formula]:
@@ -62,6 +68,8 @@ def _is_subject(document: str, formula: Formula) -> bool:
 
 def _inequalities(subject: str, interval: re.Match[str]) -> str:
     low, high = interval["low"], interval["high"]
+    if low is None:
+        return f"0 <= {subject}"  # some count 0 among the positive numbers
     if not _INFINITE.fullmatch(low):
         subject = f"{low} {'<=' if interval['open'] == '[' else '<'} {subject}"
     if not _INFINITE.fullmatch(high):
@@ -81,7 +89,9 @@ def find_remarks(document: str, formulas: list[Formula]) -> list[Remark]:
             symbol = APPROXIMATELY if sign["near"] else sign[0].strip(f" \t{MATH}{END_MATH}{WRAP}")
             if symbol == IN_SET:
                 symbol, right = "∈", f"{{{right.strip()[1:-1]}}}"
-            found.append(Remark(formula.end, _members(document, formula)[-1], symbol, right))
+            left, outside = _members(document, formula)[-1], _OUTSIDE.match(document, formula.end)
+            denied = _inequalities(left, outside) if outside else ""
+            found.append(Remark(formula.end, left, symbol, right, denied))
     return found[:_MAX_REMARKS]
 
 

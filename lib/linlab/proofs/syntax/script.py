@@ -77,6 +77,8 @@ def _remark(document: str, remark: Remark, reader: LineReader) -> Line:
         left, right = map(reader.expression, sides)
         if left and right:
             line.chain = Chain(False, [left, right], [APPROXIMATELY])
+    elif remark.denied:
+        line.denied = reader.chain(remark.denied.translate(_TO_SPACES))
     return line
 
 
