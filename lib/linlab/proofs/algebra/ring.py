@@ -77,7 +77,7 @@ def remembered(operation: _Operation) -> _Operation:
 
     @wraps(operation)
     def recall(ring: Ring, *operands: object) -> object:
-        key, meter = (operation, ring.roots, operands), ring.meter
+        key, meter = (operation, ring.roots, *operands), ring.meter
         if (known := _RESULTS.get(key)) is not None:
             if known[1]:  # or an empty meter would refuse what was free at first
                 meter.charge(known[1])

@@ -57,7 +57,7 @@ class Matrix(NamedTuple):
 
     def frozen(self) -> Hashable:
         """A key that is quicker to make, and keeps the shape and the order of the terms."""
-        return self.shape, *self.terms.items()
+        return self.shape, *self.terms, *self.terms.values()
 
     def letters(self) -> set[Letter]:
         """Every letter, those inside others too."""

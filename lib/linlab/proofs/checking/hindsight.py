@@ -147,9 +147,10 @@ def _refuse_circles(derivation: Derivation) -> None:
 def _refuse_goals_in_disguise(derivation: Derivation) -> None:
     """A jump that does a goal's whole job is assumed, if the proof leans on it."""
     for place, jump in enumerate(derivation.steps):
-        line = jump.line
-        is_heralded = any(cue.search(line.opening) for cue in (cues.ANNOUNCES, cues.EQUIVALENT))
-        if jump.state != State.TOO_BIG or is_heralded or is_explained(line):
+        line, heralds = jump.line, (cues.ANNOUNCES, cues.EQUIVALENT)
+        if jump.state != State.TOO_BIG or is_explained(line):
+            continue
+        if any(cue.search(line.opening) for cue in heralds):
             continue
         for goal, path in list(derivation.reached.items()):
             others = rests_on(s for g, own in derivation.reached.items() if g != goal for s in own)

@@ -119,8 +119,9 @@ class Tester:
         algebra.meter.charge(12 * terms + 5 * letters)
         key = (
             self.probes,
-            tuple([(atom, algebra.atoms[atom]) for atom in reached]),
-            tuple([v.frozen() if isinstance(v, Matrix) else v for v in values]),
+            *reached,
+            *[algebra.atoms[atom] for atom in reached],
+            *[v.frozen() if isinstance(v, Matrix) else v for v in values],
         )
         if (known := _SIGNATURES.get(key)) is None:
             known = self._evaluate(values)

@@ -102,14 +102,14 @@ class Node:
 
 
 Equation = tuple[Node, Node]
-Outline = tuple[tuple[str, str], ...]
+Outline = tuple[str, ...]
 
 
 def outline(tree: Node) -> Outline:
     """A key that is the same for trees that are written alike, brackets apart."""
     if tree._outline is None:
         nodes = [node for node in tree.walk() if node.op not in ("group", "abbreviation")]
-        tree._outline = tuple([(node.op, "" if node.args else node.text) for node in nodes])
+        tree._outline = tuple([n.op if n.args else f"{n.op} {n.text}" for n in nodes])
     return tree._outline
 
 
