@@ -194,6 +194,11 @@ def test_an_inequality_that_the_proof_does_without_must_be_true(name, remark, is
         assert (report.credit == 1) == is_true, report.message
 
 
+@pytest.mark.parametrize("text", ["∏ x_i = x_i", r"$\prod_{i=1}^n x_i = x_i$"])
+def test_a_product_over_an_index_is_refused_as_such(text):
+    assert "A product over an index" in THEOREMS["rho_bounded"].check(text).message
+
+
 def test_a_strict_inequality_is_refuted_at_the_extreme():
     assert "With rho = -1," in THEOREMS["rho_bounded"].check("rho^2 < 1").message
 

@@ -5,17 +5,16 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import islice, takewhile
 
-from linlab.proofs.algebra.inequalities import claim_follows, require_numbers
+from linlab.proofs.algebra.inequalities import require_numbers
 from linlab.proofs.checking import general_rules
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.entries import is_about_some_entries, require_true
 from linlab.proofs.checking.hindsight import review
 from linlab.proofs.checking.readings import OpenChain
-from linlab.proofs.checking.remarks import is_common_knowledge, is_false_case_of_equality
+from linlab.proofs.checking.special_cases import SpecialCases
 from linlab.proofs.checking.steps import TRUE_STATES, Result, State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
-from linlab.proofs.numeric.refutation import cases_where, refute
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.indices import about_one_index, free_letters, loose_letters
 from linlab.proofs.syntax.lines import Line
@@ -23,7 +22,6 @@ from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.script import Script
 from linlab.proofs.syntax.tree import Claim, Node, chained, outline
 
-_NEGATION = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _STEP_COST = 200
 _RULE_COST = 10_000
 _WORDED_BUDGET = 8_000
@@ -44,8 +42,7 @@ class _Walk:
         self._theorem = derivation.prover.theorem
         self._readings = derivation.readings
         self._chains: list[OpenChain] = []
-        self._special_case: int | None = None  # the sentence that is about one
-        self._supposed: list[Claim] = []  # the denial of a goal, and what is drawn from it
+        self._special_cases = SpecialCases(derivation)
 
     def run(self) -> bool:
         """Whether the work allowed was enough to reach the end."""
@@ -128,7 +125,7 @@ class _Walk:
         relations = line.chain.relations if line.chain.continues else ["", *line.chain.relations]
         for relation, member in zip(relations, line.chain.members, strict=True):
             if fault := self._readings.undefined(member, line):
-                is_remark = line.sentence == self._special_case or (
+                is_remark = line.sentence == self._special_cases.sentence or (
                     line.variables and not line.leads
                 )
                 if not is_remark and not line.is_remark:
@@ -176,11 +173,7 @@ class _Walk:
         except Fault as fault:
             step.state, step.fault = State.FAULTY, fault
         self._derivation.steps.append(step)
-        if step.state == State.FAULTY and self._is_for_contradiction(step):
-            step.state = State.ASIDE
-        elif step.state == State.FAULTY and self._is_special_case(step):
-            step.state, self._special_case = State.ASIDE, step.line.sentence
-        elif step.state == State.FAULTY and self._is_harmless(step):
+        if step.state == State.FAULTY and self._special_cases.excuses(step):
             step.state = State.ASIDE
         elif step.state == State.FAULTY and step.line.variables:
             step.fault = step.line.variables[0]
@@ -208,81 +201,11 @@ class _Walk:
         for result in chain.readings[::-1]:
             self._derivation.page.note_copy(result)
 
-    def _is_for_contradiction(self, step: Step) -> bool:
-        """Whether a claim that fails supposes a goal false, or follows from that supposition."""
-        derivation, (sides, relation) = self._derivation, step.claim
-        if step.fault or len(derivation.reached) == len(self._theorem.goals):
-            return False
-        is_supposed = any(c.search(step.line.opening) for c in (cues.SUPPOSES, cues.HYPOTHETICAL))
-        if (
-            is_supposed
-            and derivation.goals.stated_by(Claim(sides, _NEGATION[relation])) is not None
-        ):
-            self._supposed = [step.claim]
-            return True
-        for facts in ([], self._theorem.citable) if self._supposed else ():
-            if claim_follows(self._prover, step.claim, facts, self._supposed[-2:]):
-                self._supposed.append(step.claim)
-                return True
-        return False
-
-    def _is_harmless(self, step: Step) -> bool:
-        """Whether a claim that fails is a range: a well-known one, or one that cannot be judged."""
-        is_unread = step.fault and step.fault.problem != Problem.FALSE
-        if step.line.is_remark and (is_unread or step.line.variables):
-            return True
-        return step.fault is None and is_common_knowledge(self._prover, step.claim)
-
     def _require_one_shape(self, chain: OpenChain, step: Step) -> None:
         """`I` and `0` fit any size, but only one in a chain."""
         if chain.run and self._theorem.shapes:
             for earlier in chain.run.steps:
                 self._prover.difference((earlier.claim.sides[0], step.claim.sides[1]))
-
-    def _is_special_case(self, step: Step) -> bool:
-        """Whether a claim that fails is a remark: as in "if λ = 0, the two slopes are equal", or
-        one about quantities that the exercise does not have.
-        """
-        line = step.line
-        if self._fails_under_its_condition(step):
-            return False
-        if is_false_case_of_equality(self._prover, step):
-            step.fault = Fault(Problem.FALSE, "This does not make the goal's two sides equal.")
-            return False
-        if line.sentence == self._special_case or (line.variables and not line.leads):
-            return True
-        if step.claim.relation != "=" and line.has_condition:
-            return True
-        is_setting = not any(side.meaning().args and side.names() for side in step.claim.sides)
-        if is_setting and not step.claim.sides[1].names() and cues.GIVES.match(line.after):
-            return True
-        if not is_setting and cues.IN_PARTICULAR.search(line.opening):
-            others = cues.IN_PARTICULAR.sub("", line.opening) + line.around[len(line.opening) :]
-            return cues.HYPOTHETICAL.search(others) is not None
-        is_closing = len(self._derivation.reached) == len(self._theorem.goals) and not line.leads
-        is_simple = is_setting or is_closing or step.claim.relation != "="
-        return is_simple and cues.HYPOTHETICAL.search(line.opening) is not None
-
-    def _fails_under_its_condition(self, step: Step) -> bool:
-        """As in "if ρ > 0, then the slope is < 0", where the whole condition is one formula."""
-        earlier = [other for other in self._derivation.steps if other.line is not step.line]
-        if step.fault or not earlier or not cues.THEN.match(step.line.words):
-            return False
-        line, cases = earlier[-1].line, self._derivation.compiled.examples
-        condition = [other for other in earlier if other.line is line]
-        if not cues.IF.search(line.words) or line.variables or step.line.variables:
-            return False
-        sides = (side for other in condition for side in other.claim.sides)
-        if line.fault or any(loose_letters(side, self._theorem.vocabulary) for side in sides):
-            return False
-        if any(other.fault and other.fault.problem != Problem.FALSE for other in condition):
-            return False
-        for other in condition:
-            cases = cases_where(self._prover, cases, other.claim)
-        if refute(self._prover, cases, step.claim) is None:
-            return False
-        step.fault = Fault(Problem.FALSE, "This can fail though its condition holds.")
-        return True
 
     def _note_labels(self, line: Line, chain: OpenChain) -> None:
         """A label covers the lines that continue it, and may also mean its own line."""

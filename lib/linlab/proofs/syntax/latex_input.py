@@ -59,7 +59,7 @@ _SYMBOLS = {
     **{big + side: "" for big in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")},
     **{f"var{name}": f" {name}" for name in GREEK.values()},
     **{"lt": "<", "gt": ">", "div": "/", "eqqcolon": "=:", "sum": " Σ", "_": "_", "%": "%"},
-    **{"langle": "⟨", "rangle": "⟩"},
+    **{"prod": " ∏", "langle": "⟨", "rangle": "⟩"},
     **{"pm": "±", "mp": "∓", "partial": " ∂", "nabla": " ∇", " ": " ", "\n": WRAP},
 }
 _ACCENTS = {**_each("hat widehat", "hat"), **_each("bar overline", "bar")}

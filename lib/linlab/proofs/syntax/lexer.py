@@ -241,6 +241,8 @@ def _stray(text: str, position: int) -> Fault:
     character = text[position]
     if character in "∂∇":
         message = "Write a derivative as `diff(f, b)`, by one of the exercise's variables."
+    elif character == "∏":
+        message = "A product over an index cannot be checked. Write its logarithm as a sum."
     elif character == "…":
         message = "Dots cannot be checked. Write `sum(...)`, or a matrix as `rows(1, x_i)`."
     elif character == ";":

@@ -43,7 +43,7 @@ _SCAN = re.compile(
             "relation": RELATION,
             "sigma": SIGMA,
             "suffix": r"['’′ᵀ⊤⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\.T\b|\^[Tt]\b",
-            "number": r"\b(?:np|linalg|math)\.|0_\{?\w\}?|[½√∂∇]"
+            "number": r"\b(?:np|linalg|math)\.|0_\{?\w\}?|[½√∂∇∏]"
             r"|[0-9]+(?:[.,][0-9]+)?|(?<!\w)\.[0-9]+",
             "word": WORD,
             "operator": r"\*\*|[-+*/^@·×⋅∙∗÷∕⁄−–—‐±∓]",

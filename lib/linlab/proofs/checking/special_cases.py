@@ -1,0 +1,101 @@
+"""Tells a false claim from one that fails only because it is not meant to hold in every case."""
+
+from linlab.proofs.algebra.inequalities import claim_follows
+from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.remarks import is_common_knowledge, is_false_case_of_equality
+from linlab.proofs.checking.steps import Step
+from linlab.proofs.faults import Fault, Problem
+from linlab.proofs.numeric.refutation import cases_where, refute
+from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.indices import loose_letters
+from linlab.proofs.syntax.tree import Claim
+
+_NEGATION = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+class SpecialCases:
+    def __init__(self, derivation: Derivation) -> None:
+        self.sentence: int | None = None  # the latest that is about a special case
+        self._derivation = derivation
+        self._prover = derivation.prover
+        self._theorem = derivation.prover.theorem
+        self._supposed: list[Claim] = []  # the denial of a goal, and what is drawn from it
+
+    def excuses(self, step: Step) -> bool:
+        """Whether a step that fails is a remark and no fault."""
+        if self._is_for_contradiction(step):
+            return True
+        if self._is_special_case(step):
+            self.sentence = step.line.sentence
+            return True
+        return self._is_harmless(step)
+
+    def _is_for_contradiction(self, step: Step) -> bool:
+        """Whether a claim that fails supposes a goal false, or follows from that supposition."""
+        derivation, (sides, relation) = self._derivation, step.claim
+        if step.fault or len(derivation.reached) == len(self._theorem.goals):
+            return False
+        is_supposed = any(c.search(step.line.opening) for c in (cues.SUPPOSES, cues.HYPOTHETICAL))
+        if (
+            is_supposed
+            and derivation.goals.stated_by(Claim(sides, _NEGATION[relation])) is not None
+        ):
+            self._supposed = [step.claim]
+            return True
+        for facts in ([], self._theorem.citable) if self._supposed else ():
+            if claim_follows(self._prover, step.claim, facts, self._supposed[-2:]):
+                self._supposed.append(step.claim)
+                return True
+        return False
+
+    def _is_special_case(self, step: Step) -> bool:
+        """Whether a claim that fails is a remark: as in "if λ = 0, the two slopes are equal", or
+        one about quantities that the exercise does not have.
+        """
+        line = step.line
+        if self._fails_under_its_condition(step):
+            return False
+        if is_false_case_of_equality(self._prover, step):
+            step.fault = Fault(Problem.FALSE, "This does not make the goal's two sides equal.")
+            return False
+        if line.sentence == self.sentence or (line.variables and not line.leads):
+            return True
+        if step.claim.relation != "=" and line.has_condition:
+            return True
+        is_setting = not any(side.meaning().args and side.names() for side in step.claim.sides)
+        if is_setting and not step.claim.sides[1].names() and cues.GIVES.match(line.after):
+            return True
+        if not is_setting and cues.IN_PARTICULAR.search(line.opening):
+            others = cues.IN_PARTICULAR.sub("", line.opening) + line.around[len(line.opening) :]
+            return cues.HYPOTHETICAL.search(others) is not None
+        is_closing = len(self._derivation.reached) == len(self._theorem.goals) and not line.leads
+        is_simple = is_setting or is_closing or step.claim.relation != "="
+        return is_simple and cues.HYPOTHETICAL.search(line.opening) is not None
+
+    def _fails_under_its_condition(self, step: Step) -> bool:
+        """As in "if ρ > 0, then the slope is < 0", where the whole condition is one formula."""
+        earlier = [other for other in self._derivation.steps if other.line is not step.line]
+        if step.fault or not earlier or not cues.THEN.match(step.line.words):
+            return False
+        line, cases = earlier[-1].line, self._derivation.compiled.examples
+        condition = [other for other in earlier if other.line is line]
+        if not cues.IF.search(line.words) or line.variables or step.line.variables:
+            return False
+        sides = (side for other in condition for side in other.claim.sides)
+        if line.fault or any(loose_letters(side, self._theorem.vocabulary) for side in sides):
+            return False
+        if any(other.fault and other.fault.problem != Problem.FALSE for other in condition):
+            return False
+        for other in condition:
+            cases = cases_where(self._prover, cases, other.claim)
+        if refute(self._prover, cases, step.claim) is None:
+            return False
+        step.fault = Fault(Problem.FALSE, "This can fail though its condition holds.")
+        return True
+
+    def _is_harmless(self, step: Step) -> bool:
+        """Whether a claim that fails is a range: a well-known one, or one that cannot be judged."""
+        is_unread = step.fault and step.fault.problem != Problem.FALSE
+        if step.line.is_remark and (is_unread or step.line.variables):
+            return True
+        return step.fault is None and is_common_knowledge(self._prover, step.claim)
