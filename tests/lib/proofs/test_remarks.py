@@ -69,6 +69,35 @@ def with_remark(name, remark):
         ("gradient", "diff(b'b, b_j) = 2 b_i", "diff(b'b, b_j) = 2 b_j"),
         ("rho_bounded", "so that sum x_i = xbar", "so that sum x_i = n*xbar"),
         ("best_line", "sum(a_i*b_i) = sum(a_i)*sum(b_i)", "sum(a_i*b_i) = sum(b_i*a_i)"),
+        ("short_cut", "e_2 = yhat_2 - y_2", "e_2 = y_2 - yhat_2"),
+        ("rho_bounded", "rho ∈ {-1, 1}", "There is equality iff rho ∈ {-1, 1}"),
+        ("logistic_score", r"$p_i \in \{0, 1\}$", r"$y_i \in \{0, 1\}$"),
+        ("beta_moments", "Var(eps) ≈ 3 sigma^2 I", "Var(eps) ≈ 1.01 sigma^2 I"),
+        ("trace_hat", "h_ii ≈ n + k", "h_ii ≈ k/n"),
+        ("logit_inverse", "p ≈ 1 - p", "p ≈ exp(z) for rare events"),
+        ("gradient", "The derivative of b'b is b.", "The derivative of b'b is 2 b'."),
+        (
+            "first_order",
+            "The derivative of RSS with respect to b0 is 2*sum(y_i - b0 - b1*x_i).",
+            "The derivative of RSS with respect to b0 is 0.",
+        ),
+        (
+            "first_order",
+            "The derivative in b0 is 2*sum(y_i - b0 - b1*x_i).",
+            "Inside the square, the derivative in b1 is -x_i.",
+        ),
+        (
+            "logistic_score",
+            "The derivative of log(1 - p_i) is 1/(1 - p_i).",
+            "The derivative of log(p_i) is 1/p_i, and that of eta_i is x_i.",
+        ),
+        (
+            "slope_variance",
+            "The variance of ybar is sigma^2.",
+            "The variance of x_i is Sxx/n, and n times the variance of ybar is sigma^2.",
+        ),
+        ("trace_hat", "The trace of I_n is k.", "The trace of I_n is not k."),
+        ("variance_shortcut", "So E(X^2) equals mu^2.", "If X is constant, E(X^2) equals mu^2."),
     ],
 )
 def test_a_remark_must_be_true(name, false, true):
@@ -104,6 +133,46 @@ def test_the_verdict_shows_what_it_did_not_confirm(remark, shown):
     assert (report.outcome, report.marks[-1][1]) == ("proved", "aside")
     assert shown in report.html()
     assert "not confirmed" in report.html()
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Zero covariance implies independence.",
+        "So if the covariance is zero, then the variables are independent.",
+        "Uncorrelated random variables are always independent.",
+        "Une covariance nulle implique l'indépendance.",
+        "The residuals are independent of each other.",
+        "Recall that the expectation of a product is the product of the expectations.",
+        "The log of a sum is the sum of the logs.",
+        "Matrix multiplication is commutative.",
+    ],
+)
+def test_a_classic_false_claim_costs_marks(claim):
+    report = with_remark("covariance_shortcut", f"Done. {claim}")
+    assert (report.credit, report.problem) == (0.9, "a false step")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Independence implies zero covariance.",
+        "Zero covariance does not imply independence.",
+        "It is false that uncorrelated variables are independent.",
+        "For jointly normal variables, zero covariance implies independence.",
+        "Let the pair be Gaussian. Then zero covariance implies independence.",
+        "Many say that zero covariance implies independence. They are wrong.",
+        "Uncorrelated variables are independent only in special models.",
+        "The residuals are uncorrelated with the predictor.",
+        "For independent variables, the mean of a product is the product of the means.",
+        "If the mean of the product is the product of the means, this vanishes.",
+        "The covariance is the mean of the product minus the product of the means.",
+        "The mean of the product is the product of the means plus the covariance.",
+        "The mean of a sum is the sum of the means, and the log of a product is the sum of logs.",
+    ],
+)
+def test_a_claim_that_is_denied_or_limited_costs_nothing(words):
+    assert with_remark("covariance_shortcut", f"Done. {words}").outcome == "proved"
 
 
 def test_an_interval_may_state_the_goal():

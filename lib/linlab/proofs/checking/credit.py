@@ -79,6 +79,8 @@ def _is_bare(derivation: Derivation, goal: int) -> bool:
     if others or step.goal is None or step.line.cites or len(step.line.chain.relations) > 1:
         return False
     earlier = derivation.steps[: derivation.steps.index(step)]
+    if not {step, *earlier}.issuperset(rests_on([step])):
+        return False  # the proof works backwards
     return not any(
         other in derivation.sound
         and other.support & step.support

@@ -26,10 +26,12 @@ from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.readings import Readings
 from linlab.proofs.checking.rules import (
     LUCKY_DERIVATIVE,
+    LUCKY_EXPANSION,
     SPLIT,
     false_rule,
     is_a_fact,
     is_lucky_derivative,
+    is_lucky_expansion,
 )
 from linlab.proofs.checking.search import Search
 from linlab.proofs.checking.step_size import StepSize
@@ -148,6 +150,8 @@ class Derivation:
         """What is wrong with a step that applies a false rule, and is true only by the facts."""
         if is_lucky_derivative(self.prover, step, reasons):
             return LUCKY_DERIVATIVE
+        if is_lucky_expansion(self.prover, step, reasons, self.steps):
+            return LUCKY_EXPANSION
         message = false_rule(self.prover, step, reasons, self.readings.is_refuted)
         if message is None:
             return None

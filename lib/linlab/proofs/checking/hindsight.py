@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from linlab.proofs.checking.circularity import (
     assumed_goal,
@@ -12,6 +13,7 @@ from linlab.proofs.checking.circularity import (
 )
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.first_steps import is_verbatim
+from linlab.proofs.checking.operations import drops_a_sum
 from linlab.proofs.checking.remarks import follows_at_last, judge_remarks
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, State, Step, rests_on
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -20,6 +22,7 @@ from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parser import Chain
 
 _MAX_CONCLUSIONS = 3
+_REASON_WORDS = 10  # fewer only lead up to a formula
 
 
 def review(derivation: Derivation) -> None:
@@ -28,6 +31,8 @@ def review(derivation: Derivation) -> None:
         _look_back(derivation)
         _conclude(derivation)
         _refuse_goals_in_disguise(derivation)
+        _refuse_unexplained(derivation)
+        _refuse_dropped_sums(derivation)
     _refuse_circles(derivation)
     _refuse_doubtful_inequalities(derivation)
     judge_remarks(derivation)
@@ -167,6 +172,31 @@ def _refuse_goals_in_disguise(derivation: Derivation) -> None:
             if any(_leans_on(derivation, step, jump) for step in later):
                 jump.state, jump.fault = State.FAULTY, assumed_goal()
                 del derivation.reached[goal]
+
+
+def _refuse_unexplained(derivation: Derivation) -> None:
+    """A step needs no reason. But if words argue for it, and never point at the several facts that
+    it brings in, then their argument is not the one that makes it true.
+    """
+    text, page = derivation.script.text, derivation.page
+    for step in rests_on(step for path in derivation.reached.values() for step in path):
+        line = step.line
+        if len(step.reasons.cited) < 2 or line.cites or step.copies:
+            continue
+        is_argued = len(line.words.split()) > _REASON_WORDS and cues.ARGUES.search(line.words)
+        if not is_argued or cues.POINTS_AT_FACTS.search(text):
+            continue
+        if page.unmentioned(step, step.reasons, text) > 1 and not page.quotes_a_fact(step):
+            step.state, step.reasons = State.TOO_BIG, Reasons()
+            derivation.update_sound()
+
+
+def _refuse_dropped_sums(derivation: Derivation) -> None:
+    """Both lines may be true, and serve the proof, though the first does not give the second."""
+    for before, step in pairwise(derivation.steps):
+        if step.state in TRUE_STATES and drops_a_sum(derivation.prover, step, before):
+            message = "An inequality between sums does not give one between their terms."
+            step.line.fault = Fault(Problem.UNSHOWN, message)
 
 
 def _refuse_doubtful_inequalities(derivation: Derivation) -> None:

@@ -8,7 +8,7 @@ import re
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
-from linlab.proofs.checking.steps import Reasons, Result, Step
+from linlab.proofs.checking.steps import TRUE_STATES, Reasons, Result, Step
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lexer import WORD
@@ -73,6 +73,20 @@ def _doubtful_divisor(prover: Prover, claim: Claim, above: Claim) -> str | None:
     factor = prover.algebra.divide(*gaps)
     is_doubtful = factor.den.is_constant and not prover.algebra.signs.nonzero(factor.num)
     return prover.algebra.describe(factor.num) if is_doubtful else None
+
+
+def drops_a_sum(prover: Prover, step: Step, before: Step) -> bool:
+    """Whether an inequality is said to follow from the one before, which is its sum."""
+    words, relations = step.line.words[-80:].strip(), (step.claim.relation, before.claim.relation)
+    if "=" in relations or step.line is before.line or before.state not in TRUE_STATES:
+        return False
+    if not cues.IFF.match(words) and not cues.IMPLIES.fullmatch(words):
+        return False
+    algebra, gaps = prover.algebra, _gaps(prover, before.claim, step.claim)
+    if gaps is None or algebra.varies(gaps[0]):
+        return False
+    totals = (algebra.total(index, gaps[1], True) for index in algebra.varies(gaps[1]))
+    return any(algebra.divide(total, gaps[0]).rational() for total in totals)
 
 
 def _is_another_square(prover: Prover, claim: Claim, above: Claim) -> bool:

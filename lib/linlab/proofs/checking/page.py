@@ -5,7 +5,7 @@ from __future__ import annotations
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.forms import Forms, has_log, operands_of, terms_of
 from linlab.proofs.checking.goals import Goals
-from linlab.proofs.checking.steps import Reasons, Result, Step
+from linlab.proofs.checking.steps import Reasons, Result, Step, rests_on
 from linlab.proofs.syntax.tree import Claim, Equation, outline
 
 _MAX_FORMS = 6
@@ -74,7 +74,8 @@ class Page:
 
     def unmentioned(self, step: Step, reasons: Reasons, words: str) -> int:
         """How many facts that define no name a step uses, though nothing on the page has them."""
-        earlier = set().union(*(other.support for other in self.taken))
+        others = (other for other in self.taken if step not in rests_on([other]))
+        earlier = set().union(*(other.support for other in others))
         return sum(
             all(left.op != "name" for left, _ in self._prover.equations([name]))
             and name in self._theorem.facts.keys() - earlier
@@ -82,6 +83,12 @@ class Page:
             and not self.is_shown(step, name, reasons)
             for name in reasons.cited
         )
+
+    def quotes_a_fact(self, step: Step) -> bool:
+        """Whether a side of a fact that the step uses is written in it."""
+        parts = set().union(*map(self.forms.parts_of, step.claim.sides))
+        sides = (side for fact in self._prover.equations(step.reasons.cited) for side in fact)
+        return any(self.forms.form(s) in parts for s in sides if not self.forms.is_constant(s))
 
     def spells_out(self, claim: Claim, support: frozenset[str]) -> bool:
         """Whether one side of a claim has both sides of each of these facts, as a mere sum does."""

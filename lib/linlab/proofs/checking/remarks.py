@@ -3,14 +3,18 @@
 import re
 from contextlib import suppress
 
+import numpy as np
+
 from linlab.proofs.algebra.inequalities import claim_follows, require_numbers
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.spoken import is_false_as_spoken
 from linlab.proofs.checking.steps import Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
-from linlab.proofs.numeric.refutation import cases_where
+from linlab.proofs.numeric.refutation import refute, sides_in
 from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.entries import letters_of, on_diagonal
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parsed_theorem import links
 from linlab.proofs.syntax.parser import Chain
@@ -69,13 +73,21 @@ def is_false_case_of_equality(prover: Prover, step: Step) -> bool:
 
 def judge_remarks(derivation: Derivation) -> None:
     """Puts each remark among the lines, and refuses one that is shown to be false."""
-    lines = derivation.script.lines
-    for remark in derivation.script.remarks:
+    lines, remarks = derivation.script.lines, list(derivation.script.remarks)
+    for remark in remarks:
         with suppress(Fault):
             if remark.chain.members and _is_far_out(derivation, remark):
                 remark.fault = Fault(Problem.FALSE, "These two sides are not close.")
             if remark.denied and _is_inside(derivation, remark, remark.denied):
                 remark.fault = Fault(Problem.FALSE, "This lies in the interval.")
+            if remark.choices and _is_outside_set(derivation, remark):
+                remark.fault = Fault(Problem.FALSE, "This can take other values.")
+    for said in derivation.script.spoken:
+        with suppress(Fault), derivation.prover.algebra.meter.at_most(_SIGN_BUDGET):
+            if is_false_as_spoken(derivation, said):
+                said.fault = Fault(Problem.FALSE, "What the words say here is false.")
+                remarks.append(said)
+    for remark in remarks:
         lines.insert(sum(line.number <= remark.number for line in lines), remark)
 
 
@@ -88,24 +100,55 @@ def _is_inside(derivation: Derivation, line: Line, bounds: Chain) -> bool:
     return bool(claims) and all(follows_at_last(derivation.prover, claim) for claim in claims)
 
 
+def _is_outside_set(derivation: Derivation, line: Line) -> bool:
+    """Only what the facts determine is judged: data may be 0 or 1 though no fact says so."""
+    theorem, (subject, *choices) = derivation.prover.theorem, line.choices
+    solved_for = {side.text for goal in theorem.goals for side in goal.equation}
+    if not (solved_for | theorem.fact_defining.keys()) & {*subject.names()}:
+        return False
+    if any(cue.search(line.around) for cue in (cues.HYPOTHETICAL, cues.SUPPOSES, cues.DOUBTS)):
+        return False
+    if any(derivation.readings.undefined(member, line) for member in line.choices):
+        return False
+    product = Node("mul", tuple(Node("group", (_minus(subject, one),)) for one in choices))
+    is_member = Claim((product, _number(0)))
+    return refute(derivation.prover, derivation.compiled.examples, is_member) is not None
+
+
+def _share_close(derivation: Derivation, left: Node, right: Node) -> float:
+    """The share of the examples in which two sides are close. Of entries, any one may be."""
+    # Two numbers may differ by rounding, and two formulas by a term that is left out.
+    allowed = 0.1 if _is_number(left) else 0.25
+    letters = max(letters_of(left), letters_of(right))
+    if letters:
+        left, right = (side if letters_of(side) else on_diagonal(side) for side in (left, right))
+    pairs = sides_in(derivation.prover, derivation.compiled.examples, Claim((left, right)))
+    is_whole = not letters and not isinstance(derivation.prover.difference((left, right)), Frac)
+    shares = []
+    for a, b in pairs:
+        if letters and letters[0] == letters[1:]:
+            a, b = (side.diagonal(axis1=-2, axis2=-1) for side in (a, b))
+        a, b = a.reshape(len(a), -1), b.reshape(len(b), -1)
+        excess = (a - b) ** 2 - allowed**2 * (a**2 + b**2)
+        is_close = (excess.sum(axis=1) if is_whole else excess.min(axis=1)) <= 1e-4
+        _, distinct = np.unique(np.hstack([a, b]).round(9), axis=0, return_index=True)
+        shares.append(is_close[distinct].mean())
+    return float(min(shares))
+
+
 def _is_far_out(derivation: Derivation, line: Line) -> bool:
     prover, (left, right) = derivation.prover, sorted(line.chain.members, key=_is_number)
     examples = derivation.compiled.examples
     if not examples or any(derivation.readings.undefined(side, line) for side in (left, right)):
         return False
-    require_numbers(prover, Claim((left, right), "<"))
-    # Two numbers may differ by rounding, and two formulas by a term that is left out.
-    share = "0.1" if _is_number(left) else "0.25"
-    gap, sizes = _minus(left, right), Node("add", (_squared(left), _squared(right)))
-    allowed = Node("mul", (_squared(Node("number", (), text=share)), sizes))
-    allowed = Node("add", (allowed, Node("number", (), text="0.0001")))
-    if cases_where(prover, examples, Claim((_squared(gap), allowed), "<=")):
-        return False
-    if _is_number(left):
-        return True
+    share = _share_close(derivation, left, right)
     if not _is_number(right):
-        said = line.around
-        return not cues.HYPOTHETICAL.search(said) and not cues.IN_THE_LIMIT.search(said)
+        # Two curves that cross are close in a few examples.
+        is_limited = any(c.search(line.around) for c in (cues.HYPOTHETICAL, cues.IN_THE_LIMIT))
+        return share < 1 / 3 and not is_limited
+    if share or _is_number(left):
+        return not share
+    require_numbers(prover, Claim((left, right), "<"))
     # A value may be an example, so it is false only outside the range that the facts allow.
     margin = Node("number", (), text="0.1")
     gaps = (Claim((_minus(*pair), margin), ">") for pair in ((left, right), (right, left)))
@@ -123,7 +166,3 @@ def _number(value: int) -> Node:
 
 def _minus(first: Node, second: Node) -> Node:
     return Node("add", (first, Node("neg", (second,))))
-
-
-def _squared(node: Node) -> Node:
-    return Node("mul", (node, node))

@@ -14,6 +14,8 @@ from linlab.proofs.syntax.tree import Claim, Node
 SPLIT = "Only a constant comes out of a sum. The sides are equal only by luck."
 LUCKY_DERIVATIVE = "This is not the derivative, though both are zero at this point."
 
+LUCKY_EXPANSION = "This holds only where the derivative is zero, so it is not the function."
+
 
 def false_rule(
     prover: Prover, step: Step, reasons: Reasons, is_refuted: Callable[[Claim], bool]
@@ -59,6 +61,23 @@ def is_lucky_derivative(prover: Prover, step: Step, reasons: Reasons) -> bool:
     variables = " ".join(node.text for node in derivatives)
     others = [e for e in prover.equations(at_point) if e[0].text not in variables]
     return not prover.follows(sides, [n for n in theorem.citable if n not in at_point], others)
+
+
+def is_lucky_expansion(prover: Prover, step: Step, reasons: Reasons, earlier: list[Step]) -> bool:
+    """Whether a function is rewritten by its derivative's being zero, before any line has that."""
+    theorem, at_point = prover.theorem, prover.theorem.facts_at_point
+    if set(reasons.cited).isdisjoint(at_point):
+        return False
+    if any(other.support.intersection(at_point) and not other.copies for other in earlier):
+        return False
+    run = [s for r in step.above[:1] for s in r.steps if s.chain == step.chain] or [step]
+    start = run[0].claim.sides[0].meaning()
+    defining = [name for name in theorem.citable if name not in at_point]
+    return (
+        start.op == "name"
+        and start.text in theorem.functions
+        and not prover.follows(step.claim.sides, defining)
+    )
 
 
 def _splits_a_product(

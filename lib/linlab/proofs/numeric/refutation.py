@@ -46,6 +46,11 @@ def failures(prover: Prover, values: Values, claim: Claim) -> list[Array]:
     return [fails for _, _, fails in _compared(prover, values, claim)]
 
 
+def sides_in(prover: Prover, values: Values, claim: Claim) -> list[tuple[Array, Array]]:
+    """The numbers on both sides: for each entry of a written matrix, or else once."""
+    return [(left, right) for left, right, _ in _compared(prover, values, claim)]
+
+
 def _compared(prover: Prover, values: Values, claim: Claim) -> Iterator[tuple[Array, Array, Array]]:
     """For each entry of a written matrix, or else once: both sides, and where the claim fails."""
     if not values:

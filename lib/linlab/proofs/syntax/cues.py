@@ -176,6 +176,27 @@ IN_GENERAL = _any_of(r"g[eé]n[eé]ral\w* allgemein\w* usually need_not not_alwa
 GIVES = _any_of(r"^\W*(?:gives|yields|donne|ergibt|liefert|da|dà)", r"(?:\W*$|[^.]{0,20}≈)")
 # "It is not true that", just before a formula.
 DENIES = _any_of(r"(?:is_false|not_true|not_the_case)_that est_faux_que es_falso_que", r"[^\w.]*$")
+# Anywhere in a sentence: what it says may be denied, or only asked for.
+DOUBTS = _any_of(
+    r"not never false wrong \w+n['’]t whether until want need must should pas faux nicht falsch no",
+    _WHOLE,
+)
+HALF = re.compile(r"hal[fvb]|moitié|mitad|proportion|up to|constant factor", re.IGNORECASE)
+# All the words between two formulas, if they say that each follows from the other.
+IFF = re.compile(
+    r"\W*?(?:⇔|⟺|<=+>|iff|if and only if|(?:which|this) is equivalent to)\W*$", re.IGNORECASE
+)
+# "By the given conditions", "the residuals sum to zero": the words point at facts.
+POINTS_AT_FACTS = _any_of(
+    r"facts? given condition assum hypoth propert identit equations normal orth?ogon perpendic "
+    r"(?:sum|add)\w*_(?:up_)?to uncorrel zero_(?:mean|sum) (?:mean|average)_zero both "
+    r"faits? donné équations propriét somme_nulle deux gegeben voraussetz bedingung gleichungen "
+    r"beide senkrecht hecho dad[oa] hipót ecuaciones condici ambas suman"
+)
+# A reason is given, in a language whose other cues are known.
+ARGUES = _any_of(
+    "so hence thus therefore since because must donc puisque daher weil luego porque", _WHOLE
+)
 # All the words between a formula and its condition, as in "A1 > A0 exactly when F > 1".
 PROVIDED = _any_of(
     r"^\W*(?:\w+\W+){0,3}(?:iff?|when(?:ever)?|provided|s?si|quand|lorsque|wenn|falls|se|cuando)",

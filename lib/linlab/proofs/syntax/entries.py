@@ -17,6 +17,7 @@ SIZE = "size"  # the text of a group around an identity that is there only for i
 _SIGMA_OR_WORD = re.compile(rf"{SIGMA}|(?P<word>{WORD})")
 _SUBSCRIPTED = re.compile(r"(.+?)(?:_\{?([i-l]|[a-dh-mr-t],?[a-dh-mr-t])\}?|([ᵢⱼₖ]{1,2}))")
 _NUMBERED = re.compile(r"\b([A-Zh])_\{?(\d)\2\b\}?")
+_NUMBERED_ROW = re.compile(r"\b([^\W_]+)_(?:\{(\d)\}|(\d)\b)")
 _BY_AN_ENTRY = re.compile(rf"(/\s*[{{(]?\s*[∂d]\s*(?>{WORD}))( _\{{\w\}})(\s*\}}\s*\}}|\))?")
 
 
@@ -59,7 +60,24 @@ def with_entries_apart(formula: str, vocabulary: Vocabulary) -> str:
 
     if len({match[2] for match in _NUMBERED.finditer(formula)}) == 1:
         formula = _NUMBERED.sub(general, formula)
+    formula = _in_any_row(formula, vocabulary)
     return _BY_AN_ENTRY.sub(r"\1\3\2", _SIGMA_OR_WORD.sub(apart, formula))
+
+
+def _in_any_row(formula: str, vocabulary: Vocabulary) -> str:
+    """`e_1 = y_1 - yhat_1` is about any row. A lone `b_1` may be a name of the student's own."""
+    entries = list(_NUMBERED_ROW.finditer(formula))
+    names = {vocabulary.exact(match[1]) or "" for match in entries}
+    is_one_row = len({match[2] or match[3] for match in entries}) == 1
+    are_columns = all(
+        name in vocabulary.shapes and vocabulary.shapes[name][1] == 1 for name in names
+    )
+    if len(names) < 2 or not is_one_row or not are_columns:
+        return formula
+    is_taken = any(vocabulary.exact(match[0]) for match in entries) or re.search(
+        r"_\{\d.+?\}|_\{?\d\w", _NUMBERED_ROW.sub("", formula)
+    )
+    return formula if is_taken else _NUMBERED_ROW.sub(r"\1_i", formula)
 
 
 def letters_of(member: Node) -> str:

@@ -81,6 +81,7 @@ class Line:
     rule_letters: frozenset[str] = frozenset()  # the letters that it has for them
     is_remark: bool = False  # it has ∈, ≈ or the like, and is a fault only if shown to be false
     denied: Chain | None = None  # for `x ∉ (a, b)`, the inequalities that it denies
+    choices: list[Node] = field(default_factory=list)  # for `x ∈ {a, b}`: x, a and b
     is_implied: bool = False  # its relation is said in words, not written
     is_signed: bool = False  # one half of a formula with ±
     fault: Fault | None = None
@@ -188,18 +189,20 @@ class LineReader:
         line.leads, line.is_implied = False, True
         self.worded.setdefault(lines_before, []).append(line)
 
-    def expression(self, text: str) -> Node | None:
+    def expression(self, text: str, has_entries: bool = False) -> Node | None:
         """A short formula with no relation, parsed, if it can be."""
-        chain = None if count_relations(text) else self.chain(text)
+        chain = None if count_relations(text) else self.chain(text, has_entries)
         return chain and chain.members[0]
 
-    def chain(self, text: str) -> Chain | None:
+    def chain(self, text: str, has_entries: bool = False) -> Chain | None:
         """A short formula, parsed, if it can be."""
         if len(text) > MAX_LINE_LENGTH // 10:
             return None
         try:
-            text = with_derivatives(spelled_out(text), self._own)
-            return self._parsed(text)
+            text = spelled_out(text)
+            if has_entries and self._theorem.abstract:
+                text = with_entries_apart(text, self._vocabulary)
+            return self._parsed(with_derivatives(text, self._own))
         except Fault:
             return None
 

@@ -20,6 +20,9 @@ _INTERVAL = re.compile(
     rf"(?:{_BOUNDS}|[Rℝ] ?(?:plus|⁺|[_^]\{{?\+\}}?)(?![\^_]))"
 )
 _OUTSIDE = re.compile(rf"{_SPACE}∉{_SPACE}{_BOUNDS}")
+_LISTED = re.compile(
+    rf"{_SPACE}(?:{IN_SET}{_SPACE}[({{\[]|∈{_SPACE}\{{)(?P<members>[^(){{}}\[\]\n]{{1,40}})[)}}\]](?!\^)"
+)
 _INFINITE = re.compile(r"\W*(?:∞|inf(?:ty|inity)?|oo)\W*")
 _SIGN = re.compile(rf"{_SPACE}(?:(?P<near>[≈≃≅])|[∈{IN_SET}∉∼~∝⊥⪰≽≻]){_SPACE}")
 _BETWEEN_MEMBERS = re.compile(rf"{SIGMA}|(?P<relation>{RELATION})")
@@ -28,7 +31,8 @@ _BETWEEN_MEMBERS = re.compile(rf"{SIGMA}|(?P<relation>{RELATION})")
 class Remark(NamedTuple):
     """`left` and `right` are the expressions beside the sign, which stands at `place`.
 
-    `denied` holds the inequalities that it denies, if it puts something outside an interval.
+    `denied` holds the inequalities that it denies, if it puts something outside an interval, and
+    `choices` the members of a set that is listed.
     """
 
     place: int
@@ -36,6 +40,7 @@ class Remark(NamedTuple):
     sign: str
     right: str
     denied: str = ""
+    choices: tuple[str, ...] = ()
 
 
 def with_intervals(document: str, formulas: list[Formula]) -> list[Formula]:
@@ -49,7 +54,7 @@ def with_intervals(document: str, formulas: list[Formula]) -> list[Formula]:
         interval = _INTERVAL.match(document, formula.end)
         if interval is None or (interval["worded"] and not _is_subject(document, formula)):
             continue
-        members = _members(document, formula)
+        members = members_of(document, formula)
         if (text := _inequalities(members[-1], interval)) == members[-1]:
             continue
         if members[1:]:
@@ -85,16 +90,19 @@ def find_remarks(document: str, formulas: list[Formula]) -> list[Remark]:
         is_read = formula.end in starting and starting[formula.end].interval
         if not is_read and (sign := _SIGN.match(document, formula.end)):
             other = starting.get(sign.end())
-            right = _members(document, other)[0] if other else "…"
+            right = members_of(document, other)[0] if other else "…"
             symbol = APPROXIMATELY if sign["near"] else sign[0].strip(f" \t{MATH}{END_MATH}{WRAP}")
-            if symbol == IN_SET:
-                symbol, right = "∈", f"{{{right.strip()[1:-1]}}}"
-            left, outside = _members(document, formula)[-1], _OUTSIDE.match(document, formula.end)
+            listed = _LISTED.match(document, formula.end)
+            if listed or symbol == IN_SET:
+                symbol, right = "∈", f"{{{listed['members'] if listed else '…'}}}"
+            choices = tuple(re.split("[,;]", listed["members"])) if listed else ()
+            left, outside = members_of(document, formula)[-1], _OUTSIDE.match(document, formula.end)
             denied = _inequalities(left, outside) if outside else ""
-            found.append(Remark(formula.end, left, symbol, right, denied))
+            found.append(Remark(formula.end, left, symbol, right, denied, choices))
     return found[:_MAX_REMARKS]
 
 
-def _members(document: str, formula: Formula) -> list[str]:
+def members_of(document: str, formula: Formula) -> list[str]:
+    """The expressions between a formula's relations."""
     text = document[formula.start : formula.end]
     return _BETWEEN_MEMBERS.sub(lambda m: "\0" if m["relation"] else m[0], text).split("\0")

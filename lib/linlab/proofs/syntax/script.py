@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from linlab.proofs import memory
-from linlab.proofs.faults import TooLarge
+from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.false_claims import find_false_claims
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, MATH, ROW, WRAP, plain_document
 from linlab.proofs.syntax.layout import undressed
 from linlab.proofs.syntax.limits import with_plain_limits
@@ -16,6 +17,7 @@ from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.prose import Formula, find_formulas
 from linlab.proofs.syntax.remarks import APPROXIMATELY, Remark, find_remarks, with_intervals
+from linlab.proofs.syntax.spoken import DERIVATIVE, Spoken, find_spoken
 from linlab.proofs.syntax.vectors import with_products
 
 MAX_CHARACTERS = 20_000
@@ -38,6 +40,7 @@ class Script:
     # Formulas that only words join to others, by the number of lines that come before them.
     worded: dict[int, list[Line]] = field(default_factory=dict)
     remarks: list[Line] = field(default_factory=list)  # those with ≈, ∼ and the like
+    spoken: list[Line] = field(default_factory=list)  # equations that a sentence spells out
 
 
 def read(text: str, theorem: ParsedTheorem) -> Script:
@@ -62,23 +65,55 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
     reader = LineReader(theorem, lines, nicknames)
     lines = reader.read()
     remarks = [_remark(document, remark, reader) for remark in find_remarks(document, formulas)]
+    for place, words, correction in find_false_claims(document):
+        remarks.append(_aside(document, place, words))
+        remarks[-1].fault = Fault(Problem.FALSE, correction)
+    said = (_spoken(document, one, theorem, reader) for one in find_spoken(document, formulas))
+    spoken = [line for line in said if line]
     text = document.strip(" \n.…")
-    return Script(lines, text, ends_in_words, is_reversible, reader.worded, remarks)
+    return Script(lines, text, ends_in_words, is_reversible, reader.worded, remarks, spoken)
+
+
+def _aside(document: str, place: int, text: str) -> Line:
+    """A line that no step uses."""
+    before, after = document[:place], document[place:]
+    line = Line(1 + before.count("\n") + before.count(WRAP), text)
+    line.opening, line.after = SENTENCE_END.split(before[-300:])[-1], after[:300]
+    line.is_aside = line.is_remark = True
+    return line
+
+
+def _spoken(document: str, said: Spoken, theorem: ParsedTheorem, reader: LineReader) -> Line | None:
+    """A line with a chain for each thing that the words may mean, if they can be read."""
+    subject, variable, value = (text.translate(_TO_SPACES).strip() for text in said[2:])
+    lefts = [said.operation.format(subject)]
+    if said.operation == DERIVATIVE:
+        subjects = [subject] if subject else list(theorem.functions)[:1]
+        inner = [name for name in theorem.functions if name in theorem.vocabulary.index_of]
+        variables = [variable] if variable else [*theorem.vocabulary.variables, *inner]
+        lefts = [f"diff({of}, {by})" for of in subjects for by in variables]
+    right, parsed = reader.expression(value), list(filter(None, map(reader.expression, lefts)))
+    if right is None or not parsed:
+        return None
+    line = _aside(document, said.place, f"{lefts[0]} = {value}")
+    line.chain, *line.rereadings = (Chain(False, [left, right], ["="]) for left in parsed)
+    line.is_implied = not subject
+    return line
 
 
 def _remark(document: str, remark: Remark, reader: LineReader) -> Line:
-    """A line that no step uses. It has a chain only if it is an approximation that can be read."""
-    before, after = document[: remark.place], document[remark.place :]
+    """It has a chain only if it is an approximation that can be read."""
     sides = [side.translate(_TO_SPACES).strip() for side in (remark.left, remark.right)]
-    line = Line(1 + before.count("\n") + before.count(WRAP), f" {remark.sign} ".join(sides))
-    line.opening, line.after = SENTENCE_END.split(before[-300:])[-1], after[:300]
-    line.is_aside = line.is_remark = True
+    line = _aside(document, remark.place, f" {remark.sign} ".join(sides))
     if remark.sign == APPROXIMATELY:
-        left, right = map(reader.expression, sides)
+        left, right = (reader.expression(side, has_entries=True) for side in sides)
         if left and right:
             line.chain = Chain(False, [left, right], [APPROXIMATELY])
     elif remark.denied:
         line.denied = reader.chain(remark.denied.translate(_TO_SPACES))
+    elif remark.choices:
+        members = [reader.expression(text) for text in (sides[0], *remark.choices)]
+        line.choices = list(filter(None, members)) if all(members) else []
     return line
 
 

@@ -1,0 +1,86 @@
+"""Finds the equations that a sentence spells out, as in "the derivative of b'b is 2 b"."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from linlab.proofs.syntax.latex_input import END_MATH, GAP, MATH, WRAP
+from linlab.proofs.syntax.prose import Formula
+from linlab.proofs.syntax.remarks import members_of
+
+DERIVATIVE = "diff"
+_MAX_EQUATIONS = 8
+_OPERATIONS = {
+    "derivative": DERIVATIVE,
+    "gradient": DERIVATIVE,
+    "dérivée": DERIVATIVE,
+    "derivada": DERIVATIVE,
+    "ableitung": DERIVATIVE,
+    "expectation": "E({})",
+    "expected value": "E({})",
+    "espérance": "E({})",
+    "variance": "Var({})",
+    "trace": "tr({})",
+    "transpose": "({})'",
+}
+_FORMULA = "\0"
+_NO_MARKERS = str.maketrans(dict.fromkeys(MATH + END_MATH + GAP + WRAP, " "))
+# A clause must start at the subject and end at the value: "twice the trace of A" is no trace.
+_SAID = re.compile(
+    r"(?:^|[.,;:(\n]|\b(?:and|so|since|because|as|while|but|then|thus|hence|now|et|und)\b) *"
+    rf"(?:(?:(?:the|la|die) +|l')(?:partial +)?(?P<operation>{'|'.join(_OPERATIONS)})"
+    r"|(?P<same>that))?"
+    rf"(?: *(?:of|de|von)? *(?P<subject>{_FORMULA}))?"
+    r"(?: *(?:with respect to|w\.?r\.?t\.?|in|by|par rapport à|nach|respecto (?:a|de))"
+    rf" *(?P<variable>{_FORMULA}))?"
+    r" *(?:(?P<equals>equals|is equal to)|is|est|vaut|ist|es)(?: +(?:just|simply|therefore|then))?"
+    rf"\s*(?P<value>{_FORMULA}|zero)"
+    r"(?= *(?:[.,;)\n]|$|(?:and|so|while|because|since|et|und)\b))"
+    r"(?![^.]{0,40}\b(?:times|multipl|plus|minus|up to|factor|apart|fois|mal\b))",
+    re.IGNORECASE,
+)
+_VERB = re.compile(r"\b(?:equals|to|is|est|vaut|ist|es)\b[a-z\s]{0,12}(?:\0|zero)")
+
+
+class Spoken(NamedTuple):
+    """`operation` is a pattern for the subject, or DERIVATIVE. Only a derivative may lack its
+    subject, or have a variable.
+    """
+
+    place: int
+    operation: str
+    subject: str
+    variable: str
+    value: str
+
+
+def find_spoken(document: str, formulas: list[Formula]) -> Iterator[Spoken]:
+    words, at = _outline(document, formulas)
+    if not _VERB.search(words):
+        return
+    operation, end = "", 0
+    for said in list(_SAID.finditer(words))[:_MAX_EQUATIONS]:
+        if said["operation"]:
+            operation = _OPERATIONS[said["operation"].lower()]
+        elif not said["same"]:
+            operation = "{}" if said["equals"] else ""
+        elif said.start() > end + 2:
+            operation = ""  # "that of" goes on from the clause just before
+        end = said.end()
+        parts = [at.get(said.start(part)) for part in ("subject", "variable", "value")]
+        subject, variable, value = (members_of(document, p) if p else [""] for p in parts)
+        is_whole = operation == DERIVATIVE or (subject[0] and not variable[0])
+        first = next(filter(None, parts), None)
+        if first and operation and is_whole and len(subject) == len(variable) == 1:
+            yield Spoken(first.start, operation, subject[0], variable[0], value[0] or "0")
+
+
+def _outline(document: str, formulas: list[Formula]) -> tuple[str, dict[int, Formula]]:
+    """The text with one sign for each formula, and the formulas by their places in it."""
+    words, at, end = "", {}, 0
+    for formula in formulas:
+        if formula.start >= end:
+            words += document[end : formula.start]
+            at[len(words)], end = formula, formula.end
+            words += _FORMULA
+    return (words + document[end:]).translate(_NO_MARKERS), at
