@@ -17,8 +17,6 @@ def find_prose_proofs(draft: Draft) -> None:
         stub = _BLANK_PROOF.match(slot.given)
         if not (stub and slot.id == stub[1] and any(test.exercise for test in slot.tests)):
             continue
-        if any(slot.id in other.names.defines and not other.blank for other in draft.pieces):
-            continue
         if piece.blank:
             around = [draft.slots[slot.position - 1], slot, *slot.tests]
             beside = [
@@ -27,7 +25,8 @@ def find_prose_proofs(draft: Draft) -> None:
             found = [p for p in beside if p.kind != "code" and _RELATION.search(p.source)]
         else:
             found = [piece] if piece.kind != "code" else []
-        if found:
+        answers = (other for other in draft.pieces if not other.blank)
+        if found and not any(slot.id in other.names.defines for other in answers):
             _adopt(draft, piece, stub[1], found)
 
 
