@@ -48,9 +48,9 @@ class Parent:
             try:
                 from linlab_grader.sandbox import confinement
 
-                hidden = [self.root, *map(Path, setup["hidden"])]
-                data = list(map(Path, setup["readable"]))
-                self.confinement = confinement.Confinement(hidden, data, setup["landlock_abi"])
+                hidden, data = (list(map(Path, setup[key])) for key in ("hidden", "readable"))
+                abi = setup["landlock_abi"]
+                self.confinement = confinement.Confinement(self.root, hidden, data, abi)
                 self.readable = tuple(f"{path}/" for path in self.confinement.files.readable)
             except Exception as error:
                 raise SystemExit(getattr(error, "reason", None) or str(error)) from error
@@ -103,6 +103,8 @@ class Parent:
             for number in (signal.SIGALRM, signal.SIGTERM):
                 signal.signal(number, signal.SIG_DFL)
             os.setsid()
+            if self.confinement is not None:
+                self.confinement.files.hide_secrets()
             os.dup2(connection.fileno(), CHILD_SOCKET)
             connection = socket.socket(fileno=CHILD_SOCKET)
             os.chdir(folder)

@@ -204,7 +204,7 @@ def test_a_wheels_copy_of_the_solutions_is_carved_out_of_an_environment_inside_t
         (packages / name).touch()
     (packages / "shortcut").symlink_to(tmp_path / "course/source")
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "course/.venv"))
-    readable = FileRules([tmp_path / "course"], [], None).readable
+    readable = FileRules(tmp_path / "work", [tmp_path / "course"], [], None).readable
     assert [path for path in readable if path.is_relative_to(tmp_path)] == [packages / "numpy"]
 
 

@@ -23,9 +23,9 @@ class Confinement:
     """Prepared once in the parent, so that applying it in a child takes about a millisecond."""
 
     def __init__(
-        self, hidden: Iterable[Path], data: Iterable[Path], landlock_abi: int | None
+        self, root: Path, hidden: Iterable[Path], data: Iterable[Path], landlock_abi: int | None
     ) -> None:
-        self.files = FileRules(hidden, data, landlock_abi)
+        self.files = FileRules(root, hidden, data, landlock_abi)
         self._filter = compile_filter()
 
     def apply(self, folder: Path) -> None:

@@ -28,7 +28,15 @@ WORK |= FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
 
 
 class FileRules:
-    def __init__(self, hidden: Iterable[Path], data: Iterable[Path], abi: int | None) -> None:
+    """A child may do only what two sets of rules both allow.
+
+    Cutting out the secrets takes hundreds of rules, so that set is made once for all children. A
+    child's own set has only a few, and keeps it out of the other working folders in `root`.
+    """
+
+    def __init__(
+        self, root: Path, hidden: Iterable[Path], data: Iterable[Path], abi: int | None
+    ) -> None:
         available = landlock_abi_version()
         abi = available if abi is None else min(abi, available)
         if abi < 1:
@@ -38,27 +46,37 @@ class FileRules:
             if abi < since:
                 self._handled &= ~right
         roots = _library_roots()
-        secrets = {path.resolve() for path in (*hidden, *_grader_copies(roots))}
-        self.readable = sorted(
-            {part for root in {*roots, *data} for part in _without(root, secrets)}
-        )
+        places = {*roots, *data}
+        secrets = {path.resolve() for path in (root, *hidden, *_grader_copies(roots))}
+        self.readable = sorted({part for place in places for part in _without(place, secrets)})
         # Importing lists each folder on the path, even one that has a secret somewhere below it.
         listed = {Path(entry).resolve() for entry in sys.path} & roots - set(self.readable)
-        self._rules = [
-            *((path, READ if path.is_dir() else FSAccess.READ_FILE) for path in self.readable),
-            *((path, FSAccess.READ_DIR) for path in listed - secrets),
-            (Path(os.devnull), (FSAccess.READ_FILE | WRITE) & self._handled),
-        ]
+        # A child reads /proc as it sets itself up, until its own rules are applied.
+        shared = [*_reading([*self.readable, Path("/proc")]), (root, WORK)]
+        self._shared = self._ruleset([*shared, *((p, FSAccess.READ_DIR) for p in listed - secrets)])
+        self._own = _reading(part for place in places for part in _without(place, {root}))
+
+    def hide_secrets(self) -> None:
+        """Apply the shared rules. A child must then close their file, as it does all others."""
+        ctypes.set_errno(0)
+        self._shared.apply()
 
     def apply(self, folder: Path) -> None:
-        ctypes.set_errno(0)  # `landlock` takes any errno left by an earlier call for its own
-        ruleset = Ruleset(self._handled)
-        ruleset.allow(folder, rules=WORK & self._handled)
-        for path, rights in self._rules:
-            with suppress(FileNotFoundError, PermissionError):
-                ruleset.allow(path, rules=rights)
+        ruleset = self._ruleset([(folder, WORK), *self._own])
         ruleset.apply()
         os.close(ruleset._fd)  # `landlock` leaves it open
+
+    def _ruleset(self, rules: Iterable[tuple[Path, FSAccess]]) -> Ruleset:
+        ctypes.set_errno(0)  # `landlock` takes any errno left by an earlier call for its own
+        ruleset = Ruleset(self._handled)
+        for path, rights in (*rules, (Path(os.devnull), FSAccess.READ_FILE | WRITE)):
+            with suppress(FileNotFoundError, PermissionError):
+                ruleset.allow(path, rules=rights & self._handled)
+        return ruleset
+
+
+def _reading(paths: Iterable[Path]) -> list[tuple[Path, FSAccess]]:
+    return [(path, READ if path.is_dir() else FSAccess.READ_FILE) for path in paths]
 
 
 def _library_roots() -> set[Path]:
