@@ -37,6 +37,7 @@ class Case(NamedTuple):
     expected: str
     name: str
     text: str
+    most: float = 1  # the credit that it may earn
 
 
 def _read(theorem):
@@ -54,6 +55,7 @@ WRITTEN = [
         case.get("known_miss") or ("proved" if case["valid"] else "flawed"),
         f"{path.stem}: {case['name']}",
         case["proof"],
+        case.get("most", 1),
     )
     for path in sorted(HERE.glob("written/*.json"))
     for case in json.loads(path.read_bytes())

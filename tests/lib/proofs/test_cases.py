@@ -44,6 +44,7 @@ def test_citations_are_optional(name):
 def test_a_proof_written_for_a_person(case):
     report = (THEOREMS | DRAWN)[case.theorem].check(case.text)
     assert (report.credit == 1) == (case.expected == "proved"), report.message
+    assert report.credit <= case.most
 
 
 @pytest.mark.parametrize("name", THEOREMS)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.first_steps import is_verbatim
-from linlab.proofs.checking.forms import operands_of
+from linlab.proofs.checking.forms import has_operation, operands_of
 from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.step_size import StepSize
@@ -28,11 +28,11 @@ class Assertions:
         if self._withholds(step, reasons) or self._splits_dependent_terms(step, reasons):
             return True
         if reasons.cited and (
-            self._drops_cross_term(step, reasons) or self._drops_covariance(step)
+            self._drops_cross_term(step, reasons) or self.skips_a_covariance(step, reasons)
         ):
             return True
         is_goal, last = self._is_as_printed(step), step.claim.sides[1]
-        if is_goal and self._undoes_a_factor(step):
+        if is_goal and (self._undoes_a_factor(step) or self._inverts_unseen(step, reasons)):
             return True
         ends_at_goal = is_goal or (bool(last.args) and self._page.forms.is_goal_side(last))
         if not reasons.results:
@@ -105,16 +105,32 @@ class Assertions:
             and self._page.hidden(replace(step, reasons=reasons)) > 0
         )
 
-    def _drops_covariance(self, step: Step) -> bool:
-        """Whether the variances of two statistics are added, with no word of their covariance."""
+    def skips_a_covariance(self, step: Step, reasons: Reasons) -> bool:
+        """Whether the covariance of two statistics is left out with no word, or just called 0."""
         theorem = self._prover.theorem
-        if not theorem.independent:
-            return False
         whole, split = step.claim.sides
-        inside = (node.args[0].meaning() for node in split.walk() if node.op == "Var")
-        statistics = {n.text for n in inside if n.op == "name"} - theorem.vocabulary.index_of.keys()
-        is_split = len(statistics) > 1 and whole.meaning().op == "Var"
-        return is_split and not cues.COVARIANCE.search(self._text)
+        if self._asserts_no_covariance(step, reasons):
+            return True
+        if whole.meaning().op != "Var" or not any(reasons):
+            return False
+        # The terms of an independent sequence have no covariance to speak of.
+        terms = (node.args[0].meaning() for node in split.walk() if node.op == "Var")
+        statistics = {outline(n) for n in terms if n.text not in theorem.vocabulary.index_of}
+        if len(statistics) < 2 or cues.COVARIANCE.search(self._text):
+            return False
+        facts = self._prover.equations(self._page.unmentioned(step, reasons, self._text))
+        return bool(theorem.independent) or any(not right.names() for _, right in facts)
+
+    def _asserts_no_covariance(self, step: Step, reasons: Reasons) -> bool:
+        """Whether a covariance is said to be zero, by several facts, and no line shows why."""
+        left, right = (side.meaning() for side in step.claim.sides)
+        if left.op != "Cov" or right.names() or len(reasons.cited) < 2 or step.line.cites:
+            return False
+        return not any(
+            other.claim.sides[0].meaning().op == "Cov" or not other.claim.sides[1].names()
+            for other in self._page.taken
+            if other.claim.relation == "="
+        )
 
     def _names_one_term(self, node: Node) -> bool:
         """Unlike a name that is defined as a sum of two squares."""
@@ -145,6 +161,17 @@ class Assertions:
         facts = {self._prover.theorem.fact_defining.get(x) for x in inside - step.claim.names()}
         return self._is_opening() and any(
             name in facts and not self._page.is_shown(step, name, reasons) for name in reasons.cited
+        )
+
+    def _inverts_unseen(self, step: Step, reasons: Reasons) -> bool:
+        """Whether a step needs a fact's inverse beside other facts, and no line has either."""
+        seen = set().union(*(other.support for other in self._page.taken))
+        facts = self._prover.equations(name for name in reasons.cited if name not in seen)
+        claims = (other.claim for other in [*self._page.taken, step])
+        return (
+            len(reasons.cited) > 1
+            and any(has_operation(fact, "inv") for fact in facts)
+            and not any(has_operation(claim.sides, "inv") for claim in claims)
         )
 
     def _is_as_printed(self, step: Step) -> bool:
@@ -189,7 +216,8 @@ class Assertions:
     def _rests_on_unseen(self, step: Step, reasons: Reasons) -> bool:
         page = self._page
         return (
-            max(page.unseen_names(step, reasons), page.unmentioned(step, reasons, self._text)) > 1
+            max(page.unseen_names(step, reasons), len(page.unmentioned(step, reasons, self._text)))
+            > 1
         )
 
     def _joins_copies(self, reasons: Reasons) -> bool:

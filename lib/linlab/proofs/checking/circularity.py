@@ -19,7 +19,8 @@ _IN_WORDS = {
     r"(\w+)'\s*\w+ = 0": rf"{_IS}(?:orth?ogon|perpendi|senkrecht)|(?:by|par) orthogonalit",
     r"(\w+)' = \1": rf"\b#\W+{_IS}s[yi]mm?[eé]tri",
     r"(\w+)[ *]\1 = \1": rf"\b#\W+{_IS}(?:idempoten|pro[jy]e[ck])",
-    r"E\((\w+)\) = \w+": rf"{_IS}(?:unbiased|sans biais|erwartungstreu|insesgad)|without bias",
+    r"E\((\w+)\) = [\w^]+": rf"{_IS}(?:unbiased|sans biais|erwartungstreu|insesgad)|without bias"
+    r"|\ban\W+unbiased estimator",
     r"(rho)\^2 <= 1": r"corr[eé]lations?\s+(?:\w+\s+){0,2}(?:exceed|between|at most|bounded|entre)",
     r"(OR) = .*": r"multiplies the odds|multiplie la cote|odds (?:are|get) multiplied",
 }
@@ -97,8 +98,21 @@ def _in_words(goal: str) -> list[re.Pattern[str]]:
     return [re.compile(words.replace("#", s[1]), re.IGNORECASE) for s, words in subjects if s]
 
 
+def concludes_in_words(line: Line, goal: str) -> bool:
+    """As in "..., so H is symmetric", in a line's sentence or the next, if that is the goal."""
+    before = SENTENCE_END.split(line.words[-300:])[-1]
+    for words in _in_words(goal):
+        for sentence in [before, *SENTENCE_END.split(line.after)[:2]]:
+            if (said := words.search(sentence)) and cues.DRAWS.search(sentence[: said.start()]):
+                doubts = (cues.LEAVES_OPEN, cues.ANNOUNCES, cues.WITHHOLDS, cues.OBVIOUS)
+                return not any(cue.search(sentence) for cue in doubts)
+    return False
+
+
 def argues_from(line: Line, goal: str) -> bool:
     """As in "the residuals are orthogonal to X, so ...", around a line, if that is the goal."""
+    if cues.BY_THE_GOAL.search(line.opening):
+        return True
     for words in _in_words(goal):
         opening = SENTENCE_END.split(line.words[-300:])[-1]
         sentence = f"{opening} {_FORMULA} {SENTENCE_END.split(line.after)[0]}"

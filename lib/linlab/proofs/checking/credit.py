@@ -20,6 +20,7 @@ from linlab.proofs.syntax.tree import Claim
 # The most that a goal earns before it is stated, and a proof before it is free of faults.
 UNSTATED = 0.8
 FLAWED = 0.9
+_BROKEN = 0.5  # of a goal whose argument runs through a false link
 _FIRST_STEP = 0.5
 _LEMMAS = 8
 
@@ -57,7 +58,7 @@ def progress(derivation: Derivation) -> Progress:
         if any(route.results for route in found)
         or _has_begun(prover, results, goals[number], compiled.needs[number])
     }
-    earned: float = sum(starts[number] for number in reached)
+    earned = sum(starts[n] * (_BROKEN if _crosses_a_fault(derivation, n) else 1) for n in reached)
     needed: set[str] = set()
     for number, found in routes.items():
         found += _by_lemmas(prover, results, goals[number])
@@ -86,6 +87,17 @@ def _is_bare(derivation: Derivation, goal: int) -> bool:
         and other.support & step.support
         and not is_verbatim(derivation.prover, other.claim)
         for other in earlier
+    )
+
+
+def _crosses_a_fault(derivation: Derivation, goal: int) -> bool:
+    """Whether a goal rests on the part of a chain after a false link, and on nothing that mends
+    that link. The checker then found a way that the student did not take.
+    """
+    used, steps = rests_on(derivation.reached[goal]), derivation.steps
+    false = [n for n, step in enumerate(steps) if step.state == State.FAULTY and step.fault]
+    return any(
+        later in used for n in false for later in steps[n + 1 :] if later.chain == steps[n].chain
     )
 
 
@@ -125,6 +137,8 @@ def _leaves_a_derivative(result: Result) -> bool:
 
 def _is_mere_sum(derivation: Derivation, result: Result) -> bool:
     with suppress(TooLarge):
+        if all(map(derivation.leaps.only_adds_definitions, result.steps)):
+            return True
         return result.is_packed and derivation.page.spells_out(result.claim, result.support)
     return True
 

@@ -55,7 +55,7 @@ class Derivation:
         self.tester = Tester(self.prover, compiled.probes) if compiled.probes else None
         self.goals = Goals(self.prover)
         self.page = Page(self.prover, self.goals)
-        self.leaps = Leaps(self.prover, self.page)
+        self.leaps = Leaps(self.prover, self.page, script.text)
         size = StepSize(self.prover, self.page)
         self.search = Search(self.prover, self.tester, size)
         self.steps: list[Step] = []
@@ -65,7 +65,7 @@ class Derivation:
         self.unchecked: list[Line] = []
         self._theorem = compiled.theorem
         self.readings = Readings(self.prover, self.tester, compiled.examples)
-        self._assertions = Assertions(self.prover, self.page, size, self.goals, script.text)
+        self.assertions = Assertions(self.prover, self.page, size, self.goals, script.text)
         self.labelled: dict[str, list[Result]] = {}
 
     def is_sound(self, result: Result) -> bool:
@@ -188,7 +188,7 @@ class Derivation:
         )
 
     def is_only_asserted(self, step: Step, reasons: Reasons) -> bool:
-        is_asserted = self._assertions.is_only_asserted(step, reasons, self.steps)
+        is_asserted = self.assertions.is_only_asserted(step, reasons, self.steps)
         return is_asserted and not self._as_cited(step, self.sound_results())
 
     def _announces(self, step: Step) -> bool:

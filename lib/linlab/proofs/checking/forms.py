@@ -103,8 +103,12 @@ def unsigned(value: Value) -> str:
     return key_of(value)
 
 
+def has_operation(equation: Equation, op: str) -> bool:
+    return any(node.op == op for side in equation for node in side.walk())
+
+
 def has_log(equation: Equation) -> bool:
-    return any(node.op == "log" for side in equation for node in side.walk())
+    return has_operation(equation, "log")
 
 
 def terms_of(side: Node) -> list[Node]:

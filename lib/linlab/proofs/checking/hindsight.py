@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from linlab.proofs.checking.circularity import (
     assumed_goal,
+    concludes_in_words,
     drawn_from,
     is_explained,
 )
@@ -86,6 +87,8 @@ def _prove_afterwards(
     ):
         step.above = earlier_above
         return
+    if derivation.assertions.skips_a_covariance(step, reasons):
+        return
     derivation.accept(step, reasons)
     derivation.update_sound()
 
@@ -98,26 +101,40 @@ def _conclude(derivation: Derivation) -> None:
     # After one goal, "QED" says nothing of another.
     spent = {step.chain for path in derivation.reached.values() for step in path}
     unspent = {step for step in derivation.sound if step.chain not in spent}
-    closing = [s for line, s in last_of_line.items() if s in unspent and _concludes(line)]
-    for last in closing[-_MAX_CONCLUSIONS:]:
-        for goal in range(len(derivation.prover.theorem.goals)):
+    ends = [step for step in last_of_line.values() if step in unspent]
+    closed = {step.line.sentence: step.line for step in ends if _concludes(step.line)}
+    for goal, (text, _) in enumerate(derivation.prover.theorem.goals):
+        # "..., giving both equations" concludes from each formula of its sentence.
+        said = {s.chain for s in ends if concludes_in_words(s.line, text)}
+        closing = [
+            step
+            for step in ends
+            if step.chain in said
+            or step.line in closed.values()
+            or (step.line.sentence in closed and not step.copies)
+        ]
+        for last in closing[: -_MAX_CONCLUSIONS - 1 : -1]:
             if goal not in derivation.reached:
-                _imply(derivation, goal, last)
+                _imply(derivation, goal, last, closed.get(last.line.sentence, last.line).after)
 
 
-def _imply(derivation: Derivation, goal: int, last: Step) -> None:
+def _imply(derivation: Derivation, goal: int, last: Step, words: str) -> None:
     text, claim = derivation.prover.theorem.goals[goal]
     chain = Chain(False, [*claim.sides], [claim.relation])
     line = Line(last.line.number, text, chain=chain, is_implied=True)
     results = derivation.sound_results()
     above = [result for result in reversed(results) if result.steps[-1] is last]
     step = Step(line, claim, -1 - goal, above, goal=goal)
-    reasons = derivation.search.find(step, results)
-    if reasons is None or not set(above).intersection(reasons.results):
-        return
     # The search names the fact where a line only rearranges it.
-    worked = (s.copies for s in derivation.sound if not is_verbatim(derivation.prover, s.claim))
-    if not frozenset().union(*worked).issuperset(reasons.cited):
+    copies = (s.copies for s in derivation.sound if not is_verbatim(derivation.prover, s.claim))
+    flat = derivation.prover.theorem.facts_at_point if cues.IS_FLAT.search(words) else ()
+    worked = frozenset(flat).union(*copies)
+    reasons = derivation.search.find(step, results)
+    if reasons and not reasons.results:
+        reasons = derivation.search.with_one_of(step, worked)
+    if reasons is None or set(above).isdisjoint(reasons.results):
+        return
+    if not worked.issuperset(reasons.cited):
         return
     if derivation.is_only_asserted(step, reasons):
         return
@@ -179,14 +196,16 @@ def _refuse_unexplained(derivation: Derivation) -> None:
     it brings in, then their argument is not the one that makes it true.
     """
     text, page = derivation.script.text, derivation.page
+    at_point = derivation.prover.theorem.facts_at_point
     for step in rests_on(step for path in derivation.reached.values() for step in path):
         line = step.line
-        if len(step.reasons.cited) < 2 or line.cites or step.copies:
+        if not step.reasons.cited or line.cites or step.copies:
             continue
         is_argued = len(line.words.split()) > _REASON_WORDS and cues.ARGUES.search(line.words)
         if not is_argued or cues.POINTS_AT_FACTS.search(text):
             continue
-        if page.unmentioned(step, step.reasons, text) > 1 and not page.quotes_a_fact(step):
+        unseen = page.unmentioned(step, step.reasons, text).difference(at_point)
+        if len(derivation.prover.equations(unseen)) > 1 and not page.quotes(step, unseen):
             step.state, step.reasons = State.TOO_BIG, Reasons()
             derivation.update_sound()
 

@@ -6,15 +6,18 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from linlab.proofs.algebra.prover import Prover
-from linlab.proofs.checking.forms import has_log, operands_of, terms_of, unsigned
+from linlab.proofs.checking.forms import has_log, has_operation, operands_of, terms_of, unsigned
 from linlab.proofs.checking.page import Page
+from linlab.proofs.checking.squares import opens_a_square, shows_a_cross_term
 from linlab.proofs.checking.step_size import beyond_one
 from linlab.proofs.checking.steps import Result, Step, rests_on
+from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.tree import Node, Outline, outline
 
 
 class Leaps:
-    def __init__(self, prover: Prover, page: Page) -> None:
+    def __init__(self, prover: Prover, page: Page, text: str) -> None:
+        self._text = text
         self._prover = prover
         self._theorem = prover.theorem
         self._page = page
@@ -23,7 +26,19 @@ class Leaps:
     @cached_property
     def _quotable(self) -> set[Outline]:
         sides = (side for written in self._theorem.written for side in written.equation)
-        return {outline(term) for side in sides for term in terms_of(side)}
+        terms = [term for side in sides for term in terms_of(side)]
+        # A goal's term is no less a copy for having a function's definition put in.
+        goals = [
+            t for goal in self._theorem.goals for side in goal.equation for t in terms_of(side)
+        ]
+        definitions = self._theorem.definitions.items()
+        terms += [
+            term.replaced(name, body)
+            for term in goals
+            for name, body in definitions
+            if name in term.names()
+        ]
+        return set(map(outline, terms))
 
     def find(self, steps: Iterable[Step], needs: frozenset[str], done: list[Step]) -> Step | None:
         """Among the steps that give a goal, one that does the whole job and is over the limit.
@@ -53,14 +68,55 @@ class Leaps:
                 > theorem.limit
                 and not self._returns_to_start(step)
             )
-            if not is_over and not self._only_quotes(step):
+            if not (is_over or self._only_quotes(step) or self._swaps_definitions(step)):
                 continue
             own = [other for other in used if other is not step and other not in theirs]
             if not any(map(self._page.is_work, own)) and not (
                 uses_law and step.goal is None and self._has_lemma_for_law(step)
             ):
                 return step
-        return None
+        return self._expands_unseen(used)
+
+    def _expands_unseen(self, used: list[Step]) -> Step | None:
+        """The step that multiplies out the goal's square, if no line or word has its cross term."""
+        theorem, taken = self._theorem, self._page.taken
+        if theorem.functions or theorem.shapes or theorem.proves_inequality:
+            return None
+        chains = {step.chain for step in used if self._has_goal(step.claim.sides[0])}
+        own = (step for step in taken if step.chain in chains and not step.line.cites)
+        opening = next(filter(opens_a_square, own), None)
+        if opening is None or any(shows_a_cross_term(step, self._quotable) for step in taken):
+            return None
+        if cues.CROSS_TERM.search(self._text):
+            return None
+        # A goal's path passes over pure algebra, so the next step answers for that.
+        return next((step for step in taken[taken.index(opening) :] if step in used), used[0])
+
+    def _has_goal(self, side: Node) -> bool:
+        """Whether an expression is a side of a goal, or has all its names."""
+        names = set(side.names())
+        goals = (goal.claim for goal in self._theorem.goals)
+        return self._forms.is_goal_side(side) or any(goal.names() <= names for goal in goals)
+
+    def _swaps_definitions(self, step: Step) -> bool:
+        """Whether a step goes from one stated sum to another, by facts out of sight."""
+        return (
+            len(step.reasons.cited) > 1
+            and not step.line.cites
+            and all(has_operation((side, side), "sum") for side in step.claim.sides)
+            and self._has_no_new_sum([step])
+            and not any(
+                self._page.is_work(s) or not s.support for s in self._page.taken if s is not step
+            )
+            and self._page.hidden(step) > 1
+        )
+
+    def _has_no_new_sum(self, steps: list[Step]) -> bool:
+        """Whether the statement has every sum and determinant that these steps have."""
+        sides = (side for written in self._theorem.written for side in written.equation)
+        stated = {outline(node) for side in sides for node in side.walk() if node.op == "sum"}
+        nodes = (node for step in steps for side in step.claim.sides for node in side.walk())
+        return all(outline(node) in stated for node in nodes if node.op in ("sum", "det"))
 
     def _solved(self, step: Step) -> int:
         """How many facts the student has solved for a name that a step short of the goal lacks."""
@@ -99,15 +155,48 @@ class Leaps:
         return step.goal is not None and all(r.copies or r.is_packed for r in results)
 
     def skips_calculus(self, used: list[Step]) -> bool:
-        """Whether these steps leave a derivative, or the undoing of a logarithm, to the checker."""
-        return self._undoes_log_unseen(used) or self._differentiates_unseen(used)
+        """Whether these steps leave to the checker a derivative, the undoing of a logarithm, or
+        the inverse of a written matrix.
+        """
+        return (
+            self._undoes_log_unseen(used)
+            or self._differentiates_unseen(used)
+            or self._inverts_unseen(used)
+        )
+
+    def _inverts_unseen(self, used: list[Step]) -> bool:
+        """Whether an inverse is solved for its unknowns, and no line multiplies anything out."""
+        theorem, equations = self._theorem, self._prover.equations
+        if not theorem.explicit:
+            return False
+        facts = {n for n in theorem.facts if any(has_operation(e, "inv") for e in equations([n]))}
+        solving = [s for s in used if s.support & facts and not has_operation(s.claim.sides, "inv")]
+        return (
+            bool(solving)
+            and all(any(map(self._forms.is_goal_side, step.claim.sides)) for step in solving)
+            and self._has_no_new_sum(self._page.taken)
+        )
 
     def _differentiates_unseen(self, used: list[Step]) -> bool:
         """Whether a goal rests on a derivative, and no line has more than the statement's terms."""
         defining = {name for name, derived in self._theorem.derived.items() if derived}
         if all(step.support.isdisjoint(self._theorem.facts_at_point) for step in used):
             return False
-        chains = {step.chain for step in self._page.taken if step.support & defining}
+        # Putting one inner definition into another is no part of differentiating.
+        points = self._prover.equations(self._theorem.facts_at_point)
+        outer = {
+            self._theorem.fact_defining.get(name) for left, _ in points for name in left.names()
+        }
+        chains = {
+            step.chain
+            for step in self._page.taken
+            if step.support & defining
+            and (
+                step.support & outer
+                or has_operation(step.claim.sides, "diff")
+                or self._page.is_work(step)
+            )
+        }
         steps = (step for step in self._page.taken if step.chain in chains)
         sides = (
             x for s in steps if not self._page.spells_out(s.claim, s.support) for x in s.claim.sides
@@ -183,8 +272,20 @@ class Leaps:
         )
 
     def _is_quotation(self, step: Step) -> bool:
+        """Whether a step is an equation whose every term is in the statement."""
         terms = (term for side in step.claim.sides for term in terms_of(side))
         return step.claim.relation == "=" and self._quotable.issuperset(map(outline, terms))
+
+    def only_adds_definitions(self, step: Step) -> bool:
+        """As `BSS + WSS = ...` does, if it has just the definition of each name."""
+        sides = [terms_of(side) for side in step.claim.sides]
+        return (
+            step.goal is None
+            and len(step.support) > 1
+            and any(terms[1:] and all(term.op == "name" for term in terms) for terms in sides)
+            and self._is_quotation(step)
+            and not self._page.is_work(step)
+        )
 
     def _has_lemma_for_law(self, step: Step) -> bool:
         """As `inv(X'X)' = inv(X'X)` is, before a step that transposes `inv(X'X)`."""

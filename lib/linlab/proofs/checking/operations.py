@@ -21,6 +21,12 @@ _BY_VARIABLE = re.compile(
     re.IGNORECASE,
 )
 
+_MULTIPLIES = re.compile(
+    rf"\W*(?:now )?multiply(?:ing)?(?: both sides| through| this| it)? by\W+({WORD})"
+    r"(?:\W+(?:gives|yields|we|get|obtain))*\W*$",
+    re.IGNORECASE,
+)
+
 
 def wrong_operation(
     prover: Prover, step: Step, reasons: Reasons, earlier: list[Result]
@@ -37,6 +43,9 @@ def wrong_operation(
     if is_divided and (factor := _doubtful_divisor(prover, step.claim, above)):
         message = f"This divides by `{factor}`, which may be zero. Treat that case, or avoid it."
         return Fault(Problem.DIVISION, message)
+    if reasons.cited and _multiplies_inside(prover, step, above):
+        message = "A factor that varies with the index cannot be taken into a sum."
+        return Fault(Problem.FALSE, message)
     if step.claim.relation == "=":
         return None
     is_same = cues.EQUIVALENT.search(words) or cues.EXPANDS.search(words)
@@ -62,6 +71,16 @@ def _has_other_variable(prover: Prover, step: Step, reasons: Reasons) -> bool:
     others = [e for e in prover.equations(theorem.facts_at_point) if e[0].text != variable]
     defining = [name for name in theorem.citable if name not in theorem.facts_at_point]
     return prover.follows(step.claim.sides, defining, others)
+
+
+def _multiplies_inside(prover: Prover, step: Step, above: Claim) -> bool:
+    """Whether an equation between sums is said to be multiplied by x_i, and gives another one."""
+    said = _MULTIPLIES.match(SENTENCE_END.split(step.line.words[-120:])[-1])
+    vocabulary = prover.theorem.vocabulary
+    if said is None or vocabulary.exact(said[1]) not in vocabulary.index_of:
+        return False
+    gaps = _gaps(prover, above, step.claim)
+    return gaps is not None and not any(map(prover.algebra.varies, gaps))
 
 
 def _doubtful_divisor(prover: Prover, claim: Claim, above: Claim) -> str | None:

@@ -72,22 +72,23 @@ class Page:
             min((len(Claim(e).names() - seen) for e in group), default=0) for group in groups
         )
 
-    def unmentioned(self, step: Step, reasons: Reasons, words: str) -> int:
-        """How many facts that define no name a step uses, though nothing on the page has them."""
-        others = (other for other in self.taken if step not in rests_on([other]))
-        earlier = set().union(*(other.support for other in others))
-        return sum(
-            all(left.op != "name" for left, _ in self._prover.equations([name]))
-            and name in self._theorem.facts.keys() - earlier
+    def unmentioned(self, step: Step, reasons: Reasons, words: str) -> set[str]:
+        """The facts of a step that define no name, and that nothing on the page has."""
+        unnamed = {
+            name
+            for name in self._theorem.facts.keys() & reasons.cited
+            if all(left.op != "name" for left, _ in self._prover.equations([name]))
             and name[:6].lower() not in words.lower()
-            and not self.is_shown(step, name, reasons)
-            for name in reasons.cited
-        )
+        }
+        for other in self.taken:
+            if unnamed & other.support and step not in rests_on([other]):
+                unnamed -= other.support
+        return {name for name in sorted(unnamed) if not self.is_shown(step, name, reasons)}
 
-    def quotes_a_fact(self, step: Step) -> bool:
-        """Whether a side of a fact that the step uses is written in it."""
+    def quotes(self, step: Step, facts: set[str]) -> bool:
+        """Whether a side of one of these facts is written in a step."""
         parts = set().union(*map(self.forms.parts_of, step.claim.sides))
-        sides = (side for fact in self._prover.equations(step.reasons.cited) for side in fact)
+        sides = (side for fact in self._prover.equations(sorted(facts)) for side in fact)
         return any(self.forms.form(s) in parts for s in sides if not self.forms.is_constant(s))
 
     def spells_out(self, claim: Claim, support: frozenset[str]) -> bool:

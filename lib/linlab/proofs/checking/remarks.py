@@ -84,7 +84,8 @@ def judge_remarks(derivation: Derivation) -> None:
                 remark.fault = Fault(Problem.FALSE, "This can take other values.")
     for said in derivation.script.spoken:
         with suppress(Fault), derivation.prover.algebra.meter.at_most(_SIGN_BUDGET):
-            if is_false_as_spoken(derivation, said):
+            is_known = is_common_knowledge(derivation.prover, links(said.chain)[0])
+            if not is_known and is_false_as_spoken(derivation, said):
                 said.fault = Fault(Problem.FALSE, "What the words say here is false.")
                 remarks.append(said)
     for remark in remarks:

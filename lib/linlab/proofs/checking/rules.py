@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import takewhile
+from itertools import combinations, takewhile
 
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
@@ -11,6 +11,7 @@ from linlab.proofs.checking.steps import Reasons, Step
 from linlab.proofs.faults import Fault
 from linlab.proofs.syntax.tree import Claim, Node
 
+_MAX_TERMS = 4
 SPLIT = "Only a constant comes out of a sum. The sides are equal only by luck."
 LUCKY_DERIVATIVE = "This is not the derivative, though both are zero at this point."
 
@@ -113,17 +114,36 @@ def _sums(prover: Prover, sides: Iterable[Node]) -> set[str]:
 
 
 def _squares_term_by_term(prover: Prover, claim: Claim) -> bool:
-    """Whether a claim takes Σ(a ± b)² for Σ(a² ± b²); or likewise for E."""
+    """Whether a claim takes Σ(a ± b)² for Σ(a² ± b²), or Σ(a ± b)(c ± d) for Σ(ac ± bd); or
+    likewise for E.
+    """
     for whole, other in (claim.sides, claim.sides[::-1]):
         bodies = [_term_of(side) for side in (whole, other) if side.meaning().op in ("sum", "E")]
-        if [body.op for body in bodies] != ["pow", "add"]:
+        if len(bodies) < 2 or bodies[1].op != "add" or len(bodies[1].args) != 2:
             continue
-        base, power = (arg.meaning() for arg in bodies[0].args)
-        if base.op == "add" and len(base.args) == len(bodies[1].args) == 2:
-            first, second = (Node("pow", (term, power)) for term in base.args)
+        product, written = bodies[0], prover.form(bodies[1])
+        if product.op == "pow" and product.args[1].bare().text == "2":
+            pairs = [(halves, halves) for halves in _halves(product.args[0])]
+        elif product.op == "mul" and len(product.args) == 2:
+            pairs = list(zip(*map(_halves, product.args), strict=False))
+        else:
+            continue
+        for (a, b), (c, d) in pairs:
+            first, second = Node("mul", (a, c)), Node("mul", (b, d))
             wrong = (Node("add", (first, last)) for last in (second, Node("neg", (second,))))
-            return prover.form(bodies[1]) in map(prover.form, wrong)
+            if written in map(prover.form, wrong) and written != prover.form(product):
+                return True
     return False
+
+
+def _halves(total: Node) -> list[tuple[Node, Node]]:
+    """Each way to part a short sum in two."""
+    terms = total.meaning().args if total.meaning().op == "add" else ()
+    parts = (chosen for size in range(1, len(terms)) for chosen in combinations(terms, size))
+    return [
+        (Node("add", chosen), Node("add", tuple(term for term in terms if term not in chosen)))
+        for chosen in (parts if len(terms) <= _MAX_TERMS else ())
+    ]
 
 
 def _term_of(total: Node) -> Node:

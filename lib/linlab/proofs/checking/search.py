@@ -89,6 +89,16 @@ class Search:
                     return reasons
         return None
 
+    def with_one_of(self, step: Step, facts: frozenset[str]) -> Reasons | None:
+        """The line above and one of these facts, if the step needs both."""
+        for name, result in product(sorted(facts), step.above):
+            reasons = Reasons((name,), (result,))
+            if self._follows(step.claim, reasons) and not self._follows(
+                step.claim, Reasons((name,))
+            ):
+                return reasons
+        return None
+
     def _is_list(self, result: Result) -> bool:
         holds_several = len(result.copies) > 1 or result.is_packed
         return holds_several and isinstance(

@@ -1,5 +1,6 @@
-"""Judges an equation that a sentence spells out. It is a fault only if it is shown to be false."""
+"""Judges a claim that a sentence spells out. It is a fault only if it is shown to be false."""
 
+from linlab.proofs.algebra.inequalities import require_numbers
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.derivation import Derivation
@@ -21,7 +22,10 @@ def is_false_as_spoken(derivation: Derivation, line: Line) -> bool:
             # "The variance of x" may be that of a sample.
             random = derivation.prover.theorem.vocabulary.random
             is_of_data = left.op in ("E", "Var") and random.isdisjoint(left.names())
-            is_false = not is_of_data and derivation.readings.is_refuted(Claim((left, right)))
+            claim = Claim((left, right), line.chain.relations[0])
+            if claim.relation != "=":
+                require_numbers(derivation.prover, claim)
+            is_false = not is_of_data and derivation.readings.is_refuted(claim)
         if not is_false:
             return False
     return True

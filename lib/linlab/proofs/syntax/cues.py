@@ -64,6 +64,7 @@ THEREFORE = _any_of(
     r"quindi",
     _WHOLE,
 )
+DRAWS = re.compile(rf"{THEREFORE.pattern}|such that|shows that|it follows", re.IGNORECASE)
 # All the words between two formulas, if they say that the second follows from the first.
 IMPLIES = re.compile(
     r"\W*(?:(?:and|which|this|that|ce\s+qui|cela|das|esto|lo\s+que)\s+)?"
@@ -103,6 +104,7 @@ CONCLUDES = re.compile(
         r"result claim\w* statement identity assertion goal theorem proof prove[sdn] done "
         r"finish\w* required desired wanted asked q\.?e\.?d c\.?q\.?f\.?d c\.?q\.?d "
         r"résultat voulue? conclu\w+ demandée? behaupt\w+ beweis\w* bewiesen fertig zu_zeigen "
+        r"giv(?:es|ing)_(?:the|both)_(?:\w+_){0,2}equations? "
         r"resultado demostra\w+ quer[ií]a\w* tesi 证毕 得证 доказа\w+",
         _WHOLE,
     ).pattern
@@ -189,9 +191,17 @@ IFF = re.compile(
 # "By the given conditions", "the residuals sum to zero": the words point at facts.
 POINTS_AT_FACTS = _any_of(
     r"facts? given condition assum hypoth propert identit equations normal orth?ogon perpendic "
+    r"component intercept first.order "
     r"(?:sum|add)\w*_(?:up_)?to uncorrel zero_(?:mean|sum) (?:mean|average)_zero both "
     r"faits? donné équations propriét somme_nulle deux gegeben voraussetz bedingung gleichungen "
     r"beide senkrecht hecho dad[oa] hipót ecuaciones condici ambas suman"
+)
+# "By the result that we are proving": the goal is given as a reason.
+BY_THE_GOAL = _any_of(
+    r"(?:by|using|from)_(?:the|what)(?:_\w+){0,3}_"
+    r"(?:we_are_(?:proving|trying_to_\w+)|to_be_(?:proved|shown)|we_want_to_(?:prove|show)) "
+    r"(?:assum\w+|since|because)_(?:that_)?the_(?:result|claim|goal|theorem)_(?:holds|is_true)",
+    _WHOLE,
 )
 # A reason is given, in a language whose other cues are known.
 ARGUES = _any_of(
@@ -206,9 +216,16 @@ PROVIDED = _any_of(
 IF = _any_of("if si wenn falls se", r"\W*$")
 THEN = _any_of(r"^\W*(?:then|alors|dann|entonces|allora|então)", r"\W*$")
 # "The cross term vanishes": a reason is given for what a square has lost.
-VANISHES = re.compile(
+CROSS_TERM = re.compile(
     r"cross|mixed|middle|vanish|cancel|zero|zéro|nul|orth?ogon|normal|crois|double|gemischt|"
-    r"verschwind|cruzad|cero|doppio|交叉|\b0\b",
+    r"verschwind|cruzad|cero|doppio|交叉|huygens|steiner|parallel.axis|pythag|verschiebung",
+    re.IGNORECASE,
+)
+VANISHES = re.compile(rf"{CROSS_TERM.pattern}|\b0\b", re.IGNORECASE)
+# "Both derivatives are zero there": the words use a fact that holds at the point.
+IS_FLAT = re.compile(
+    r"(?:derivative|gradient|dérivée|ableitung|derivada|setting|equating)[^.]{0,40}"
+    r"(?:zero|zéro|vanish|nul|cero|\b0\b)",
     re.IGNORECASE,
 )
 COVARIANCE = re.compile(r"[ck]ov|[ck]orr?[eé]l|cross|orth?ogon|协方差|ковар", re.IGNORECASE)

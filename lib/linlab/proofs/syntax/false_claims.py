@@ -61,6 +61,17 @@ _CLAIMS = [
         "The only projection that has an inverse is the identity.",
     ),
     _Claim(
+        r"(?:every|any|all) (?:symmetric matri\w+ (?:is|are) idempotent|"
+        r"idempotent matri\w+ (?:is|are) symmetric)",
+        r"orthogonal|eigenvalue",
+        "A symmetric matrix need not be idempotent, nor an idempotent one symmetric.",
+    ),
+    _Claim(
+        r"trace[^.]{0,60} in any order|trace is (?:invariant|unchanged) under any (?:perm|reord)",
+        r"cycl|two|symmetric",
+        "The factors of a trace turn only in a cycle.",
+    ),
+    _Claim(
         rf"ridge(?: regression| estimat\w+| slope)? {_IS} unbiased",
         r"zero|\b0\b|asympt|limit",
         "Ridge is biased towards zero.",
@@ -93,7 +104,9 @@ _CLAIMS = [
 ]
 _PATTERNS = [re.compile(rf"\b(?:{claim.words})") for claim in _CLAIMS]
 # Every claim has one of these words, and most proofs have none.
-_HINT = re.compile(r"pend|unabh|caus|uncorr|commut|invertible|unbiased|variance|of the ")
+_HINT = re.compile(
+    r"pend|unabh|caus|uncorr|commut|idempot|order|any perm|invertible|unbiased|variance|of the "
+)
 # A sentence that denies, doubts or limits a claim, or only reports it.
 _DENIES = re.compile(
     r"n['’]t\b|\?|\b(?:not|cannot|never|no longer|nor|neither|nothing|false|wrong\w*|untrue|fails?|"

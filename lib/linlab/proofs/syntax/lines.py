@@ -472,6 +472,8 @@ class LineReader:
             letters: set[str] = set()
             for word in filter(None, (match["word"] for match in _SIGMA_OR_WORD.finditer(side))):
                 parts = [word] if self._is_taken(word) else _LETTER.findall(word)
+                if re.search(rf"\b{word[0]}\b", text) and parts[2:] and self._is_taken(word[1:]):
+                    parts = [word[0], word[1:]]  # as in `2tS_{xy} + t^2`
                 known = [part for part in parts if self._is_taken(part)]
                 is_word = len(parts) > 3 or (
                     len(parts) == 3 and not word.isupper() and word.isalpha()

@@ -40,7 +40,7 @@ class Script:
     # Formulas that only words join to others, by the number of lines that come before them.
     worded: dict[int, list[Line]] = field(default_factory=dict)
     remarks: list[Line] = field(default_factory=list)  # those with ≈, ∼ and the like
-    spoken: list[Line] = field(default_factory=list)  # equations that a sentence spells out
+    spoken: list[Line] = field(default_factory=list)  # claims that a sentence spells out
 
 
 def read(text: str, theorem: ParsedTheorem) -> Script:
@@ -85,7 +85,7 @@ def _aside(document: str, place: int, text: str) -> Line:
 
 def _spoken(document: str, said: Spoken, theorem: ParsedTheorem, reader: LineReader) -> Line | None:
     """A line with a chain for each thing that the words may mean, if they can be read."""
-    subject, variable, value = (text.translate(_TO_SPACES).strip() for text in said[2:])
+    subject, variable, value = (text.translate(_TO_SPACES).strip() for text in said[2:5])
     lefts = [said.operation.format(subject)]
     if said.operation == DERIVATIVE:
         subjects = [subject] if subject else list(theorem.functions)[:1]
@@ -95,8 +95,8 @@ def _spoken(document: str, said: Spoken, theorem: ParsedTheorem, reader: LineRea
     right, parsed = reader.expression(value), list(filter(None, map(reader.expression, lefts)))
     if right is None or not parsed:
         return None
-    line = _aside(document, said.place, f"{lefts[0]} = {value}")
-    line.chain, *line.rereadings = (Chain(False, [left, right], ["="]) for left in parsed)
+    line = _aside(document, said.place, f"{lefts[0]} {said.relation} {value}")
+    line.chain, *line.rereadings = (Chain(False, [left, right], [said.relation]) for left in parsed)
     line.is_implied = not subject
     return line
 

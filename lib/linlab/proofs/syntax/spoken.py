@@ -1,4 +1,4 @@
-"""Finds the equations that a sentence spells out, as in "the derivative of b'b is 2 b"."""
+"""Finds the claims that a sentence spells out, as in "the derivative of b'b is 2 b"."""
 
 import re
 from collections.abc import Iterator
@@ -39,6 +39,24 @@ _SAID = re.compile(
     r"(?![^.]{0,40}\b(?:times|multipl|plus|minus|up to|factor|apart|fois|mal\b))",
     re.IGNORECASE,
 )
+_COMPARISONS = {
+    "greater than": ">=",
+    "larger than": ">=",
+    "at least": ">=",
+    "less than": "<=",
+    "smaller than": "<=",
+    "at most": "<=",
+    "positive": ">=",
+    "negative": "<=",
+    "zero": "=",
+}
+# Only a claim that is drawn, or given as a reason: "on average, eps is zero" compares nothing.
+_COMPARED = re.compile(
+    r"\b(?:so|thus|hence|therefore|since|because),? *"
+    rf"(?P<subject>{_FORMULA}) *is(?: always)? (?P<words>{'|'.join(_COMPARISONS)})"
+    rf"(?: *(?P<value>{_FORMULA}))?(?= *(?:[.,;]|$))",
+    re.IGNORECASE,
+)
 _VERB = re.compile(r"\b(?:equals|to|is|est|vaut|ist|es)\b[a-z\s]{0,12}(?:\0|zero)")
 
 
@@ -52,10 +70,17 @@ class Spoken(NamedTuple):
     subject: str
     variable: str
     value: str
+    relation: str = "="
 
 
 def find_spoken(document: str, formulas: list[Formula]) -> Iterator[Spoken]:
     words, at = _outline(document, formulas)
+    for said in list(_COMPARED.finditer(words))[:_MAX_EQUATIONS]:
+        start, other = at[said.start("subject")], at.get(said.start("value"))
+        sides = [*members_of(document, start), *(members_of(document, other) if other else ["0"])]
+        if len(sides) == 2:
+            relation = _COMPARISONS[said["words"].lower()]
+            yield Spoken(start.start, "{}", sides[0], "", sides[1], relation)
     if not _VERB.search(words):
         return
     operation, end = "", 0
