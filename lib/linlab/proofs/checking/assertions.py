@@ -126,7 +126,7 @@ class Assertions:
         left, right = (side.meaning() for side in step.claim.sides)
         if left.op != "Cov" or right.names() or len(reasons.cited) < 2 or step.line.cites:
             return False
-        return not any(
+        return not step.line.has_reason_in_words and not any(
             other.claim.sides[0].meaning().op == "Cov" or not other.claim.sides[1].names()
             for other in self._page.taken
             if other.claim.relation == "="

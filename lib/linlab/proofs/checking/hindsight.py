@@ -23,7 +23,6 @@ from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parser import Chain
 
 _MAX_CONCLUSIONS = 3
-_REASON_WORDS = 10  # fewer only lead up to a formula
 
 
 def review(derivation: Derivation) -> None:
@@ -201,7 +200,7 @@ def _refuse_unexplained(derivation: Derivation) -> None:
         line = step.line
         if not step.reasons.cited or line.cites or step.copies:
             continue
-        is_argued = len(line.words.split()) > _REASON_WORDS and cues.ARGUES.search(line.words)
+        is_argued = line.has_reason_in_words and cues.ARGUES.search(line.words)
         if not is_argued or cues.POINTS_AT_FACTS.search(text):
             continue
         unseen = page.unmentioned(step, step.reasons, text).difference(at_point)

@@ -102,7 +102,7 @@ class Leaps:
         """Whether a step goes from one stated sum to another, by facts out of sight."""
         return (
             len(step.reasons.cited) > 1
-            and not step.line.cites
+            and not (step.line.cites or step.line.has_reason_in_words)
             and all(has_operation((side, side), "sum") for side in step.claim.sides)
             and self._has_no_new_sum([step])
             and not any(

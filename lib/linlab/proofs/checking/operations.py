@@ -79,6 +79,8 @@ def _multiplies_inside(prover: Prover, step: Step, above: Claim) -> bool:
     vocabulary = prover.theorem.vocabulary
     if said is None or vocabulary.exact(said[1]) not in vocabulary.index_of:
         return False
+    if cues.CHAIN_RULE.search(step.line.words) or re.search("deriv|differen", step.line.words):
+        return False
     gaps = _gaps(prover, above, step.claim)
     return gaps is not None and not any(map(prover.algebra.varies, gaps))
 

@@ -107,7 +107,7 @@ def _is_outside_set(derivation: Derivation, line: Line) -> bool:
     solved_for = {side.text for goal in theorem.goals for side in goal.equation}
     if not (solved_for | theorem.fact_defining.keys()) & {*subject.names()}:
         return False
-    if any(cue.search(line.around) for cue in (cues.HYPOTHETICAL, cues.SUPPOSES, cues.DOUBTS)):
+    if not line.is_outright or cues.HYPOTHETICAL.search(line.around):
         return False
     if any(derivation.readings.undefined(member, line) for member in line.choices):
         return False
@@ -146,7 +146,13 @@ def _is_far_out(derivation: Derivation, line: Line) -> bool:
     if not _is_number(right):
         # Two curves that cross are close in a few examples.
         is_limited = any(c.search(line.around) for c in (cues.HYPOTHETICAL, cues.IN_THE_LIMIT))
-        return share < 1 / 3 and not is_limited
+        is_entry = bool(letters_of(left) or letters_of(right))
+        if not share and not is_entry and isinstance(prover.difference((left, right)), Frac):
+            return not is_limited
+        # An estimate may be near its target in real data, though the examples are noisy.
+        random = prover.theorem.vocabulary.random
+        is_noisy = any(s.op not in ("E", "Var") and random & {*s.names()} for s in (left, right))
+        return share < 1 / 3 and line.is_outright and not is_limited and not is_noisy
     if share or _is_number(left):
         return not share
     require_numbers(prover, Claim((left, right), "<"))

@@ -13,6 +13,8 @@ def is_false_as_spoken(derivation: Derivation, line: Line) -> bool:
     """Whether every reading of the words is false."""
     if any(cue.search(line.around) for cue in (cues.HYPOTHETICAL, cues.SUPPOSES, cues.DOUBTS)):
         return False
+    if line.chain.members[0].op != "diff" and not line.is_outright:
+        return False
     for left, right in (chain.members for chain in [line.chain, *line.rereadings]):
         if any(derivation.readings.undefined(side, line) for side in (left, right)):
             return False
@@ -40,6 +42,8 @@ def _is_wrong_derivative(derivation: Derivation, line: Line, left: Node, right: 
         return _has_wrong_factor(prover, left, right) and not cues.HALF.search(
             derivation.script.text
         )
+    if line.rereadings and cues.CHAIN_RULE.search(line.opening + line.after):
+        return False  # with no variable named, it may be the derivative by a bracket
     facts = defining if right.names() else theorem.citable
     if theorem.abstract and _is_row(prover, right):
         right = Node("transpose", (right,))

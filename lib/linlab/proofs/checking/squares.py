@@ -31,10 +31,13 @@ def opens_a_square(step: Step) -> bool:
 
 
 def shows_a_cross_term(step: Step, quotable: Collection[Outline]) -> bool:
-    """Whether a step has a term of its own that is no square: a product, a sum or a variance."""
+    """Whether a step has a term of its own that is doubled, or is a product, a sum or a variance
+    with no square in it.
+    """
     terms = (term for side in step.claim.sides for term in terms_of(side))
     return any(
-        not _has_square(term) and (is_summed or term.op == "Var" or len(_factors(term)) > 1)
+        _is_doubled(term)
+        or (not _has_square(term) and (is_summed or term.op == "Var" or len(_factors(term)) > 1))
         for whole in terms
         if outline(whole) not in quotable
         for term, is_summed in _terms(whole)
@@ -56,6 +59,10 @@ def _terms(node: Node, is_summed: bool = False) -> Iterator[_Term]:
 
 def _factors(term: Node) -> list[Node]:
     return [f.meaning() for f in operands_of(term, "mul") if f.names() and f.op != "over"]
+
+
+def _is_doubled(term: Node) -> bool:
+    return any(factor.op == "number" and factor.text == "2" for factor in operands_of(term, "mul"))
 
 
 def _has_square(term: Node) -> bool:

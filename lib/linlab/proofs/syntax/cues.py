@@ -183,6 +183,13 @@ DOUBTS = _any_of(
     r"not never false wrong \w+n['’]t whether until want need must should pas faux nicht falsch no",
     _WHOLE,
 )
+# All of a sentence before a claim, if it sets no scene in which the claim is meant.
+OUTRIGHT = re.compile(
+    r"(?:\W*+\b(?:so|thus|hence|therefore|since|because|now|also|note|that|and|donc|"
+    r"(?:the|la|l') ?\w+(?: value)? (?:of|de))\b){0,6}\W*",
+    re.IGNORECASE,
+)
+CHAIN_RULE = re.compile(r"chain|inner|outer|inside|chaîne|intérieur|kette|cadena", re.IGNORECASE)
 HALF = re.compile(r"hal[fvb]|moitié|mitad|proportion|up to|constant factor", re.IGNORECASE)
 # All the words between two formulas, if they say that each follows from the other.
 IFF = re.compile(
@@ -191,7 +198,7 @@ IFF = re.compile(
 # "By the given conditions", "the residuals sum to zero": the words point at facts.
 POINTS_AT_FACTS = _any_of(
     r"facts? given condition assum hypoth propert identit equations normal orth?ogon perpendic "
-    r"component intercept first.order "
+    r"component intercept first.order residuals_(?:are|have|satisfy) "
     r"(?:sum|add)\w*_(?:up_)?to uncorrel zero_(?:mean|sum) (?:mean|average)_zero both "
     r"faits? donné équations propriét somme_nulle deux gegeben voraussetz bedingung gleichungen "
     r"beide senkrecht hecho dad[oa] hipót ecuaciones condici ambas suman"

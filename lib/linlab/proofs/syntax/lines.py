@@ -28,6 +28,7 @@ MAX_STEPS = 150
 MAX_SYMBOLS = 8_000
 _MAX_AHEAD = 20
 _MAX_WORDED = 12
+_LEAD_IN_WORDS = 10
 _SIDES = ("LHS", "RHS")
 _DELTA = "delta_ij"
 _PARSED = memory.Table()
@@ -82,6 +83,7 @@ class Line:
     is_remark: bool = False  # it has ∈, ≈ or the like, and is a fault only if shown to be false
     denied: Chain | None = None  # for `x ∉ (a, b)`, the inequalities that it denies
     choices: list[Node] = field(default_factory=list)  # for `x ∈ {a, b}`: x, a and b
+    is_outright: bool = False  # a remark that no words before it limit
     is_implied: bool = False  # its relation is said in words, not written
     is_signed: bool = False  # one half of a formula with ±
     fault: Fault | None = None
@@ -93,6 +95,12 @@ class Line:
             r"\W*(?:⇔|⟺|<=+>)\W*", self.after
         )
         return bool(is_joined) and not SENTENCE_END.search(self.after)
+
+    @property
+    def has_reason_in_words(self) -> bool:
+        """Whether more than a lead-in comes before it, and does not wave it through."""
+        is_long = len(re.findall(r"[^\W\d_]{2,}", self.words)) > _LEAD_IN_WORDS
+        return is_long and not any(c.search(self.words) for c in (cues.OBVIOUS, cues.WITHHOLDS))
 
     @property
     def around(self) -> str:

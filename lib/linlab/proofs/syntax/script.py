@@ -83,6 +83,13 @@ def _aside(document: str, place: int, text: str) -> Line:
     return line
 
 
+def _is_outright(opening: str) -> bool:
+    """A row that is a formula ends a sentence, with or without a full stop."""
+    above, _, row = opening.rpartition("\n")
+    is_new = not above or count_relations(above.rpartition("\n")[2]) > 0
+    return cues.OUTRIGHT.fullmatch(row if is_new else opening) is not None
+
+
 def _spoken(document: str, said: Spoken, theorem: ParsedTheorem, reader: LineReader) -> Line | None:
     """A line with a chain for each thing that the words may mean, if they can be read."""
     subject, variable, value = (text.translate(_TO_SPACES).strip() for text in said[2:5])
@@ -96,6 +103,7 @@ def _spoken(document: str, said: Spoken, theorem: ParsedTheorem, reader: LineRea
     if right is None or not parsed:
         return None
     line = _aside(document, said.place, f"{lefts[0]} {said.relation} {value}")
+    line.is_outright = _is_outright(line.opening)
     line.chain, *line.rereadings = (Chain(False, [left, right], [said.relation]) for left in parsed)
     line.is_implied = not subject
     return line
@@ -105,6 +113,7 @@ def _remark(document: str, remark: Remark, reader: LineReader) -> Line:
     """It has a chain only if it is an approximation that can be read."""
     sides = [side.translate(_TO_SPACES).strip() for side in (remark.left, remark.right)]
     line = _aside(document, remark.place, f" {remark.sign} ".join(sides))
+    line.is_outright = _is_outright(line.opening.rstrip().removesuffix(remark.left.rstrip()))
     if remark.sign == APPROXIMATELY:
         left, right = (reader.expression(side, has_entries=True) for side in sides)
         if left and right:
