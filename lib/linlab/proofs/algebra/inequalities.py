@@ -1,24 +1,24 @@
 """Whether an inequality follows from other claims. A yes is exact; a no means "not shown".
 
 The gap between its sides must be a multiple, of known sign, of gaps that are given or that are
-written as sums of squares, plus a rest whose sign the assumptions show.
+written as sums of squares, plus a rest whose sign the assumptions show. Where the multiples are
+plain numbers, any number of gaps may be added up.
 """
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import tee
-from typing import NamedTuple
 
+from linlab.proofs.algebra.combinations import adding_up_to, combinations_of
 from linlab.proofs.algebra.elimination import Elimination
 from linlab.proofs.algebra.evaluation import Value
-from linlab.proofs.algebra.polynomials import integer
+from linlab.proofs.algebra.gaps import MAX_SQUARES, SIGN_OF, Gap, is_squared, oriented
 from linlab.proofs.algebra.prover import Laws, Prover
 from linlab.proofs.algebra.ring import ONE, ZERO, Frac
 from linlab.proofs.algebra.shapes import fits
 from linlab.proofs.algebra.signs import (
     NEGATIVE,
     NONNEGATIVE,
-    NONPOSITIVE,
     NONZERO,
     NULL,
     POSITIVE,
@@ -27,17 +27,7 @@ from linlab.proofs.algebra.signs import (
 )
 from linlab.proofs.algebra.symbolic_matrices import Matrix
 from linlab.proofs.faults import Fault, Problem
-from linlab.proofs.syntax.tree import FREE, Claim, Equation, Node, outline
-
-SIGN_OF = {">": POSITIVE, ">=": NONNEGATIVE, "<": NEGATIVE, "<=": NONPOSITIVE, "!=": NONZERO}
-_MAX_SQUARES = 6
-
-
-class _Gap(NamedTuple):
-    """A value whose sign is POSITIVE, NONNEGATIVE or NONZERO."""
-
-    value: Frac
-    sign: int
+from linlab.proofs.syntax.tree import Claim, Equation, Node, outline
 
 
 def claim_follows(
@@ -54,12 +44,12 @@ def claim_follows(
     left, right = (values.get(outline(side)) for side in claim.sides)
     if left and right and claim_follows(prover, Claim((left, right), claim.relation)):
         return True
-    inequalities = [_oriented(result) for result in results if result.relation != "="]
+    inequalities = [oriented(result) for result in results if result.relation != "="]
     decision = _Decision(
         prover, prover.withheld(cited), prover.given(cited, equations, claim.sides)
     )
     try:
-        return decision.follows(_oriented(claim), inequalities)
+        return decision.follows(oriented(claim), inequalities)
     except ZeroDivisionError:
         return False
 
@@ -70,13 +60,6 @@ def require_numbers(prover: Prover, claim: Claim) -> None:
         raise Fault(Problem.SHAPE, "An inequality compares numbers, and these are matrices.")
 
 
-def _oriented(claim: Claim) -> Claim:
-    """The same claim with its greater side first."""
-    if claim.relation[0] != "<":
-        return claim
-    return Claim((claim.sides[1], claim.sides[0]), claim.relation.replace("<", ">"))
-
-
 class _Decision:
     def __init__(self, prover: Prover, withheld: Laws, equations: list[Equation]) -> None:
         self._prover = prover
@@ -84,9 +67,8 @@ class _Decision:
         self._withheld = withheld
         self._evaluator = prover.evaluator(withheld)
         self._equations = equations
-        # Where an inequality is the goal, the facts must not hand over its sign.
-        guarded = prover.theorem.proves_inequality
-        self._signs = prover.algebra.signs.without_facts() if guarded else prover.algebra.signs
+        self._gaps = combinations_of(prover, withheld).gaps
+        self._signs = self._gaps.signs
 
     def follows(self, claim: Claim, given: list[Claim]) -> bool:
         self._algebra.meter.charge(50)
@@ -94,20 +76,23 @@ class _Decision:
         sides += [side for equation in self._equations for side in equation]
         if any(isinstance(self._evaluator.value(side), Matrix) for side in sides):
             return self._among_matrices(claim, given, sides)
-        targets = list(self._targets(claim))
-        known = [gap for premise in given for gap in self._consequences(premise)]
-        known += [_Gap(value, NONNEGATIVE) for value in self._sums_of_squares(sides)]
-        known += [gap for equation in self._equations for gap in self._other_side(equation)]
-        known += [gap for own in known for gap in self._discriminants(own)]
+        gaps, equations = self._gaps, [Claim(equation) for equation in self._equations]
+        targets = list(gaps.targets(claim))
+        if not self._signs.through_roots(targets[0].value) & ~targets[0].sign:
+            return True
+        if adding_up_to(self._prover, claim, [*given, *equations], self._withheld) is not None:
+            return True
+        known = [gap for premise in given for gap in gaps.given_by(premise)]
+        known += gaps.written(sides)
+        known += [gap for equation in equations for gap in gaps.given_by(equation)]
+        known += [gap for own in known for gap in gaps.discriminants(own)]
         # Most inequalities are a multiple of one gap, so that is tried in every form first.
-        first, second = tee(self._forms(targets, known))
+        first, second = tee(self._forms(targets, list(dict.fromkeys(known))))
         return any(self._is_multiple(t, gaps) for own, gaps in first for t in own) or any(
             self._shown(t, gaps) for own, gaps in second for t in own
         )
 
-    def _forms(
-        self, targets: list[_Gap], known: list[_Gap]
-    ) -> Iterator[tuple[list[_Gap], list[_Gap]]]:
+    def _forms(self, targets: list[Gap], known: list[Gap]) -> Iterator[tuple[list[Gap], list[Gap]]]:
         """The gaps as they are written, and with the equations put in."""
         yield targets, known
         premises = self._prover.premises(self._equations, self._withheld)
@@ -117,92 +102,10 @@ class _Decision:
             solved = [*targets, *known]
             with suppress(ZeroDivisionError):
                 for atom, value in Elimination(self._algebra).solve(premises, first, last):
-                    solved = [_Gap(self._algebra.substitute(v, atom, value), s) for v, s in solved]
+                    solved = [Gap(self._algebra.substitute(v, atom, value), s) for v, s in solved]
                 yield solved[: len(targets)], solved[len(targets) :]
 
-    def _scalar(self, node: Node) -> Frac:
-        value = self._evaluator.value(node)
-        if not isinstance(value, Frac):
-            raise ZeroDivisionError
-        return value
-
-    def _squares(self, a: Frac, b: Frac) -> Frac:
-        return self._algebra.subtract(self._algebra.power(a, 2), self._algebra.power(b, 2))
-
-    def _targets(self, claim: Claim) -> Iterator[_Gap]:
-        """Gaps of which any one gives the claim: a ≥ b follows from a² ≥ b² if a ≥ 0."""
-        (high, low), sign = map(self._scalar, claim.sides), SIGN_OF[claim.relation]
-        yield _Gap(self._algebra.subtract(high, low), sign)
-        if sign != NONZERO and not high.num.is_zero and not low.num.is_zero:
-            if not self._signs.of_fraction(high) & NEGATIVE:
-                yield _Gap(self._squares(high, low), sign)
-            elif not self._signs.of_fraction(low) & POSITIVE:
-                yield _Gap(self._squares(low, high), sign)
-
-    def _consequences(self, claim: Claim) -> Iterator[_Gap]:
-        algebra = self._algebra
-        (high, low), sign = map(self._scalar, claim.sides), SIGN_OF[claim.relation]
-        gap = algebra.subtract(high, low)
-        yield _Gap(gap, sign)
-        if sign == NONZERO:
-            return
-        if not low.num.is_zero and not self._signs.of_fraction(low) & NEGATIVE:
-            yield _Gap(self._squares(high, low), sign)
-        indices = algebra.varies(gap)
-        for index in sorted(indices - {algebra.outer_of.get(inner, "") for inner in indices}):
-            yield _Gap(algebra.total(index, gap, "linearity" not in self._withheld), sign)
-
-    def _other_side(self, equation: Equation) -> Iterator[_Gap]:
-        """What an equation sets equal to a sum of squares."""
-        for own, other in (equation, equation[::-1]):
-            if own.meaning().op in ("sum", "E", "Var") and self._is_square(own):
-                yield _Gap(self._scalar(other), NONNEGATIVE)
-
-    def _discriminants(self, gap: _Gap) -> Iterator[_Gap]:
-        """If a t² + b t + c ≥ 0 for every number t, then 4ac ≥ b²."""
-        algebra, (num, den) = self._algebra, gap.value
-        for atom, degree in algebra.degrees(num).items():
-            if degree != 2 or algebra.atoms[atom].name[:1] != FREE or gap.sign == NONZERO:
-                continue
-            c, b, a = algebra.coefficients(num, atom)
-            if not any(atom in algebra.reach(poly) for poly in (a, b, c, den)):
-                yield _Gap(
-                    algebra.fraction(
-                        integer(4) * algebra.times(a, c) - algebra.times(b, b), ONE.num
-                    ),
-                    NONNEGATIVE,
-                )
-
-    def _sums_of_squares(self, sides: list[Node]) -> list[Frac]:
-        """The sums, expectations and variances written here that cannot be negative."""
-        found: dict[str, Frac] = {}
-        for node in (node for side in sides for node in side.walk()):
-            if node.op not in ("sum", "E", "Var") or len(found) >= _MAX_SQUARES:
-                continue
-            value, term = self._evaluator.value(node), self._evaluator.value(node.args[0])
-            is_scalar = isinstance(value, Frac) and isinstance(term, Frac)
-            if is_scalar and (node.op == "Var" or self._is_square(node.args[0])):
-                assert isinstance(value, Frac)
-                found[value.key()] = value
-                if (body := node.args[0].meaning()).op == "abs" and node.op != "Var":
-                    signed = self._scalar(Node(node.op, body.args, text=node.text))
-                    for bound in (
-                        self._algebra.subtract(value, self._algebra.abs(signed)),
-                        self._squares(value, signed),
-                    ):
-                        found[bound.key()] = bound
-        return list(found.values())
-
-    def _is_square(self, term: Node) -> bool:
-        """Whether the term of a sum is never negative, as written or once it is factored."""
-        term = term.meaning()
-        if term.op in ("sum", "E", "distinct", "symmetric"):
-            return self._is_square(term.args[0])
-        if term.op == "Var" or (term.op == "pow" and term.args[1].bare().text == "2"):
-            return True
-        return not self._signs.of_fraction(self._scalar(term)) & NEGATIVE
-
-    def _is_multiple(self, target: _Gap, known: list[_Gap]) -> bool:
+    def _is_multiple(self, target: Gap, known: list[Gap]) -> bool:
         """Whether the target has its sign by itself, or as a multiple of one gap."""
         signs = self._signs
         if not signs.of_fraction(target.value) & ~target.sign:
@@ -210,14 +113,14 @@ class _Decision:
         ratios = (
             (self._algebra.divide(target.value, gap.value), gap.sign)
             for gap in known
-            if gap.value.rational() is None
+            if not self._algebra.gcd(target.value.num, gap.value.num).is_constant
         )
         return any(
             signs.nonzero(ratio.den) and not times(signs.of_fraction(ratio), sign) & ~target.sign
             for ratio, sign in ratios
         )
 
-    def _shown(self, target: _Gap, known: list[_Gap], depth: int = 2) -> bool:
+    def _shown(self, target: Gap, known: list[Gap], depth: int = 2) -> bool:
         """Whether the target has its sign once the gaps are assumed, or some are taken away."""
         algebra = self._algebra
         known = [gap for gap in known if gap.value.rational() is None]
@@ -231,12 +134,12 @@ class _Decision:
             for weight in self._weights(target.value, gap.value) if gap.sign != NONZERO else ():
                 rest = algebra.subtract(target.value, algebra.multiply(weight, gap.value))
                 wanted = NONNEGATIVE if gap.sign == POSITIVE else target.sign
-                left, others = _Gap(rest, wanted), known[place + 1 :] if depth > 1 else []
+                left, others = Gap(rest, wanted), known[place + 1 :] if depth > 1 else []
                 if self._is_multiple(left, others) or self._shown(left, others, depth - 1):
                     return True
         return False
 
-    def _given(self, known: list[_Gap]) -> Signs:
+    def _given(self, known: list[Gap]) -> Signs:
         signs = self._signs.without_facts()
         for gap in known:
             signs.assume(*gap)
@@ -306,8 +209,9 @@ class _Decision:
             [matrices.product([Matrix({(x,): ONE}, x.shape)]) for x in w] for w in target.terms
         ]
         for node in (node for side in sides for node in side.walk()):
-            is_square = node.op == "pow" and node.args[1].bare().text == "2"
-            factors = node.args[:1] * 2 if is_square else node.args if node.op == "mul" else ()
+            factors = (
+                node.args[:1] * 2 if is_squared(node) else node.args if node.op == "mul" else ()
+            )
             values = map(evaluator.value, factors)
             products.append([value for value in values if isinstance(value, Matrix)])
         # A variance is the mean of such a length.
@@ -320,4 +224,4 @@ class _Decision:
                 square = matrices.product([matrices.transpose(vector), vector])
                 if square.terms == whole.terms:
                     found[square.key()] = square
-        return list(found.values())[:_MAX_SQUARES]
+        return list(found.values())[:MAX_SQUARES]

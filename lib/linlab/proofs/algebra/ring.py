@@ -134,6 +134,12 @@ class Ring:
     def has_root(self, poly: Poly) -> bool:
         return any(self.atoms[atom].kind == "root" for atom in poly.degrees)
 
+    def rooted_atom(self, number: int) -> int | None:
+        """The atom of which this one is the root, if there is one."""
+        kind, _, args, _, _ = self.atoms[number]
+        inside = args[0].num.degrees if kind == "root" else ()
+        return next((atom for atom in inside if args[0].num == GENERATORS[atom]), None)
+
     def varies(self, value: Frac) -> frozenset[str]:
         num, den = value
         self.meter.charge(16 + num.size // 8 + den.size // 8)

@@ -11,12 +11,16 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 
 from linlab.proofs.algebra.polynomials import GENERATORS, Poly
 from linlab.proofs.algebra.ring import ONE, ZERO, Frac, Ring
+from linlab.proofs.faults import TooLarge
 
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, UNKNOWN = 3, 5, 6, 7
+_MAX_CASES = 4
 
 # Substitutions that solve the facts, in the order they were found.
 Solution = list[tuple[int, Frac]]
@@ -108,6 +112,37 @@ class Signs:
     def of_fraction(self, value: Frac) -> int:
         return times(self.of(value.num), self.of(value.den) & NONZERO)
 
+    def through_roots(self, value: Frac) -> int:
+        """A closer look, for a square such as (|a| − b/√c)², whose roots hide its factors.
+
+        What is under a root is written as the root's square, and |a| is a or −a.
+        """
+        sign, poly = self.of_fraction(value), value.num
+        if sign & NONZERO != NONZERO:
+            return sign
+        for root in value.num.degrees:
+            if (inner := self._algebra.rooted_atom(root)) is not None:
+                poly = self._put(poly, inner, GENERATORS[root] ** 2)
+        cases = (Frac(case, value.den) for case in self.by_cases(poly))
+        return sign & reduce(or_, map(self.of_fraction, cases))
+
+    def by_cases(self, poly: Poly) -> list[Poly]:
+        """The polynomial with a and with −a for each |a|. It is always equal to one of these."""
+        cases = [poly]
+        for root, radicand in self._algebra.roots:
+            content, factors = self._algebra.factor(radicand) if root in poly.degrees else (0, [])
+            if content == 1 and [power for _, power in factors] == [2] and len(cases) < _MAX_CASES:
+                values = factors[0][0], -factors[0][0]
+                cases = [self._put(case, root, value) for case in cases for value in values]
+        return cases
+
+    def _put(self, poly: Poly, atom: int, value: Poly) -> Poly:
+        """Puts a value for an atom where it is written, and not inside other atoms."""
+        result = ZERO.num
+        for coefficient in reversed(self._algebra.coefficients(poly, atom)):
+            result = self._algebra.times(result, value) + coefficient
+        return result
+
     def nonzero(self, poly: Poly) -> bool:
         return not self.of(poly) & NULL
 
@@ -119,7 +154,11 @@ class Signs:
         if key not in self._found:
             # Assumptions such as a ≥ b can lead from the sign of a back to itself.
             self._found[key] = UNKNOWN
-            self._found[key] = self._of_product(poly)
+            try:
+                self._found[key] = self._of_product(poly)
+            except TooLarge:
+                del self._found[key]  # a later try may have the work to spare
+                raise
         return self._found[key]
 
     def _of_product(self, poly: Poly) -> int:
@@ -143,10 +182,7 @@ class Signs:
         sign &= self._of_atom(*written) if poly.size == 1 else self._term_by_term(poly, {})
         for atom, shifted, shift_sign in self._shifts:
             if sign not in (POSITIVE, NEGATIVE) and atom in written:
-                moved = ZERO.num
-                for coefficient in reversed(self._algebra.coefficients(poly, atom)):
-                    moved = self._algebra.times(moved, shifted) + coefficient
-                sign &= self._term_by_term(moved, {atom: shift_sign})
+                sign &= self._term_by_term(self._put(poly, atom, shifted), {atom: shift_sign})
         if self._solving or sign in (POSITIVE, NEGATIVE):
             return sign
         solved = self._by_facts(poly, sign)

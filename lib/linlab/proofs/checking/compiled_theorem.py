@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import combinations
 
 from linlab.proofs.algebra.elimination import Elimination
-from linlab.proofs.algebra.inequalities import SIGN_OF, claim_follows
+from linlab.proofs.algebra.gaps import SIGN_OF
+from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.polynomials import GENERATORS
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac

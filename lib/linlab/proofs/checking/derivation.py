@@ -75,6 +75,9 @@ class Derivation:
         return [result for result in self.results if self.is_sound(result)]
 
     def judge(self, step: Step) -> None:
+        is_bound = step.claim.relation != "=" and self._theorem.proves_inequality
+        if is_bound and self.readings.is_refuted(step.claim):
+            return
         sound = self.sound_results()
         gap = self.prover.difference(step.claim.sides, self.prover.withheld(()))
         if step.claim.relation == "=" and not any(entry.num for entry in entries(gap)):
@@ -101,7 +104,8 @@ class Derivation:
         if reasons is None and not self._is_true(step):
             return
         step.state = State.TOO_BIG
-        step.support = self.needs_of(step.claim)
+        # An inequality that is not shown may do the work of every fact, as a quoted theorem does.
+        step.support = frozenset(self._theorem.facts) if is_bound else self.needs_of(step.claim)
         if step.goal is not None and self._announces(step):
             return
         if signed := self._by_same_sign(step, sound):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
+from linlab.proofs.algebra.gaps import is_squared
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.forms import has_log, has_operation, operands_of, terms_of, unsigned
 from linlab.proofs.checking.page import Page
@@ -67,6 +68,7 @@ class Leaps:
                 and self._page.hidden(step, is_whole_job=True) + packed - self._solved(step)
                 > theorem.limit
                 and not self._returns_to_start(step)
+                and not self._only_names_sums(step)
             )
             if not (is_over or self._only_quotes(step) or self._swaps_definitions(step)):
                 continue
@@ -76,6 +78,20 @@ class Leaps:
             ):
                 return step
         return self._expands_unseen(used)
+
+    def _only_names_sums(self, step: Step) -> bool:
+        """As `sum((u_i - v_i)^2) = A - 2*C + B` does, where the goal is an inequality. The job
+        there is to find the square, and each name in the step says which fact it uses.
+        """
+        defining = {self._theorem.fact_defining.get(name) for name in step.claim.names()}
+        nodes = (node for side in step.claim.sides for node in side.walk())
+        return (
+            self._theorem.proves_inequality
+            and step.claim.relation == "="
+            and not step.reasons.results
+            and defining.issuperset(step.reasons.cited)
+            and any(node.op == "sum" and is_squared(node.args[0].meaning()) for node in nodes)
+        )
 
     def _expands_unseen(self, used: list[Step]) -> Step | None:
         """The step that multiplies out the goal's square, if no line or word has its cross term."""

@@ -6,9 +6,10 @@ stands only when exact algebra derives it.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, islice, product
 
+from linlab.proofs.algebra.combinations import adding_up_to
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
@@ -19,12 +20,16 @@ from linlab.proofs.numeric.probes import Signature, Tester
 from linlab.proofs.syntax.tree import Claim, outline
 
 _MAX_PREMISES = 6
+_MAX_ADDED = 3  # the facts that are added up to an inequality
 _MAX_RESULTS = 4  # among the premises of one step
 _CANDIDATES = 12  # the results that are considered for one step
 _NUMERIC_TESTS = 250
 _EXACT_TESTS = 12
 _STEP_BUDGET = 120_000
-_INEQUALITY_BUDGET = 12_000  # for one try
+_INEQUALITY_BUDGET = 20_000  # for one try
+_REMARK_BUDGET = 12_000
+_INEQUALITY_SHARE = 4
+_UNBOUNDED = 12
 _EXACT_TESTS_BY_NAMES = 24
 
 
@@ -52,9 +57,7 @@ class Search:
         # The numbers miss a premise that is a square, and the line above is always worth a try.
         tried: set[Reasons] = set()
         meter = self._prover.algebra.meter
-        # No equation rests on an inequality, so among equations one is only a remark.
-        is_remark = claim.relation != "=" and not self._theorem.proves_inequality
-        give_up_at = meter.left - (_INEQUALITY_BUDGET if is_remark else _STEP_BUDGET)
+        give_up_at = meter.left - self._budget(claim)
         for reasons in chain(likely, (Reasons((), (result,)) for result in above)):
             if reasons not in tried and (
                 found := self._with_laws(step, reasons, results, most_cited)
@@ -64,6 +67,15 @@ class Search:
             if meter.left < give_up_at:
                 break
         return None
+
+    def _budget(self, claim: Claim) -> int:
+        if claim.relation == "=":
+            return _STEP_BUDGET
+        # No equation rests on an inequality, so among equations one is only a remark.
+        if not self._theorem.proves_inequality:
+            return _REMARK_BUDGET
+        # No numbers rule out its tries, so one that fails must leave work for the lines after it.
+        return self._prover.algebra.meter.left // _INEQUALITY_SHARE
 
     def as_cited(
         self, step: Step, labelled: dict[str, list[Result]], usable: list[Result]
@@ -250,6 +262,8 @@ class Search:
         premises = dict([*islice(premises.items(), _CANDIDATES // 2), *nearest])
         for name, group in self._theorem.facts.items():
             premises[name] = set().union(*(written.claim.names() for written in group))
+        if step.claim.relation != "=" and self._theorem.proves_inequality:
+            yield from self._added_up(step, results)
         yield Reasons()
         if (ends := _worked_out(step, results)) and self._size.allows(step, ends):
             yield ends
@@ -258,6 +272,8 @@ class Search:
         if (recalled := _recalled(step, results)) and self._size.allows(step, recalled):
             yield recalled
         distant = {p for p in premises if isinstance(p, Result) and p not in step.above}
+        # An inequality that comes after another is most often drawn from one.
+        bounds = {p for p in premises if isinstance(p, Result) and p.claim.relation != "="}
         ranked: list[tuple[float, int, tuple[str | Result, ...]]] = []
         for size in (1, 2, 3):
             for chosen in combinations(premises, size):
@@ -268,12 +284,32 @@ class Search:
                     names = premises[premise]
                     seen, lone = seen | names, (lone - names) | (names - seen)
                 far = len(distant.intersection(chosen))
+                far += _UNBOUNDED * (bool(bounds) and bounds.isdisjoint(chosen))
                 ranked.append((len(lone) + size + far / 4, len(ranked), chosen))
         for _, _, chosen in sorted(ranked):
             cited = tuple(premise for premise in chosen if isinstance(premise, str))
             reasons = Reasons(cited, tuple(p for p in chosen if isinstance(p, Result)))
             if self._size.allows(step, reasons):
                 yield reasons
+
+    def _added_up(self, step: Step, results: list[Result]) -> Iterator[Reasons]:
+        """The recent results that add up to an inequality, with as few facts as will do."""
+        if self._theorem.shapes:
+            return
+        recent = [*(result for result in step.above if result in results), *reversed(results)]
+        by_claim = {result.claim: result for result in recent[: 2 * _CANDIDATES]}
+        facts = self._theorem.facts
+
+        def needed(cited: Iterable[str]) -> set[Claim] | None:
+            given = [*by_claim, *map(Claim, self._prover.equations(cited))]
+            return adding_up_to(self._prover, step.claim, given)
+
+        sets = (cited for size in range(_MAX_ADDED + 1) for cited in combinations(facts, size))
+        for cited in islice(sets, _EXACT_TESTS):
+            if (used := needed(cited)) is not None:
+                yield Reasons(cited, tuple(r for claim, r in by_claim.items() if claim in used))
+            elif not cited and needed(facts) is None:
+                return
 
     def _named(self, step: Step, results: list[Result]) -> Reasons | None:
         """The line above with the definitions of the names that come or go, if they are many."""

@@ -1,6 +1,5 @@
 """Tells a false claim from one that fails only because it is not meant to hold in every case."""
 
-from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.remarks import is_common_knowledge, is_false_case_of_equality
 from linlab.proofs.checking.steps import Step
@@ -8,9 +7,6 @@ from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.numeric.refutation import cases_where, refute
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.indices import loose_letters
-from linlab.proofs.syntax.tree import Claim
-
-_NEGATION = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 class SpecialCases:
@@ -19,34 +15,13 @@ class SpecialCases:
         self._derivation = derivation
         self._prover = derivation.prover
         self._theorem = derivation.prover.theorem
-        self._supposed: list[Claim] = []  # the denial of a goal, and what is drawn from it
 
     def excuses(self, step: Step) -> bool:
         """Whether a step that fails is a remark and no fault."""
-        if self._is_for_contradiction(step):
-            return True
         if self._is_special_case(step):
             self.sentence = step.line.sentence
             return True
         return self._is_harmless(step)
-
-    def _is_for_contradiction(self, step: Step) -> bool:
-        """Whether a claim that fails supposes a goal false, or follows from that supposition."""
-        derivation, (sides, relation) = self._derivation, step.claim
-        if step.fault or len(derivation.reached) == len(self._theorem.goals):
-            return False
-        is_supposed = any(c.search(step.line.opening) for c in (cues.SUPPOSES, cues.HYPOTHETICAL))
-        if (
-            is_supposed
-            and derivation.goals.stated_by(Claim(sides, _NEGATION[relation])) is not None
-        ):
-            self._supposed = [step.claim]
-            return True
-        for facts in ([], self._theorem.citable) if self._supposed else ():
-            if claim_follows(self._prover, step.claim, facts, self._supposed[-2:]):
-                self._supposed.append(step.claim)
-                return True
-        return False
 
     def _is_special_case(self, step: Step) -> bool:
         """Whether a claim that fails is a remark: as in "if λ = 0, the two slopes are equal", or

@@ -5,22 +5,24 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import islice, takewhile
 
-from linlab.proofs.algebra.inequalities import require_numbers
+from linlab.proofs.algebra.inequalities import claim_follows, require_numbers
+from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking import general_rules
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
+from linlab.proofs.checking.contradiction import Contradiction
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.entries import is_about_some_entries, require_true
 from linlab.proofs.checking.hindsight import review
 from linlab.proofs.checking.readings import OpenChain
 from linlab.proofs.checking.special_cases import SpecialCases
-from linlab.proofs.checking.steps import TRUE_STATES, Result, State, Step
+from linlab.proofs.checking.steps import TRUE_STATES, Reasons, Result, State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.indices import about_one_index, free_letters, loose_letters
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.script import Script
-from linlab.proofs.syntax.tree import Claim, Node, chained, outline
+from linlab.proofs.syntax.tree import FREE, Claim, Node, chained, outline
 
 _STEP_COST = 200
 _RULE_COST = 10_000
@@ -43,6 +45,7 @@ class _Walk:
         self._readings = derivation.readings
         self._chains: list[OpenChain] = []
         self._special_cases = SpecialCases(derivation)
+        self._contradiction = Contradiction(derivation)
 
     def run(self) -> bool:
         """Whether the work allowed was enough to reach the end."""
@@ -51,7 +54,9 @@ class _Walk:
             self._take_worded(0, None)
         for place, line in enumerate(lines):
             try:
+                self._contradiction.before(line)
                 self._take(line)
+                self._contradiction.after(line)
                 self._take_worded(place + 1, line)
             except TooLarge as fault:
                 line.fault = fault
@@ -59,6 +64,8 @@ class _Walk:
                     self._derivation.unchecked = lines[place + 1 :]
                     return False
                 self._chains.append(OpenChain(len(self._chains), line))
+        with suppress(TooLarge):
+            self._contradiction.finish()
         return True
 
     def _take(self, line: Line) -> None:
@@ -69,6 +76,18 @@ class _Walk:
             return
         line.chain, chain = self._readings.choose(line, self._chains)
         self._link(line, chain)
+        if line.defines and not line.fault:
+            self._give_value(FREE + line.defines, line.chain.members[0])
+
+    def _give_value(self, variable: str, value: Node) -> None:
+        """An inequality that holds for every t holds for the number that t is now said to be."""
+        results = self._derivation.results
+        general = [r for r in results if r.claim.relation != "=" and variable in r.claim.names()]
+        number = general and self._prover.evaluator().value(value)
+        if isinstance(number, Frac) and not self._prover.algebra.varies(number):
+            for (left, right), relation, steps in ((*r.claim, r.steps) for r in general[-2:]):
+                sides = left.replaced(variable, value), right.replaced(variable, value)
+                results.append(Result(Claim(sides, relation), steps))
 
     def _take_worded(self, lines_before: int, previous: Line | None) -> None:
         """Words may stand for `=`. Since they may mean something else, only a sound step counts."""
@@ -173,7 +192,9 @@ class _Walk:
         except Fault as fault:
             step.state, step.fault = State.FAULTY, fault
         self._derivation.steps.append(step)
-        if step.state == State.FAULTY and self._special_cases.excuses(step):
+        if step.state == State.FAULTY and (
+            self._contradiction.takes(step) or self._special_cases.excuses(step)
+        ):
             step.state = State.ASIDE
         elif step.state == State.FAULTY and step.line.variables:
             step.fault = step.line.variables[0]
@@ -215,9 +236,20 @@ class _Walk:
         if line.label:
             self._derivation.labelled[line.label] = list(chain.readings)
 
+    def _takes_for_all_pairs(self, step: Step) -> bool:
+        """An inequality that algebra gives for any two observations may be summed over both."""
+        bounds = (r for r in step.above if r.claim.relation != "=" and not r.support)
+        for results in [(), *((bound,) for bound in bounds)]:
+            if claim_follows(self._prover, step.claim, (), [r.claim for r in results]):
+                self._derivation.accept(step, Reasons((), results))
+                return True
+        return False
+
     def _judge_pair(self, step: Step) -> None:
         """A claim such as Cov(y_i, y_j) = 0 must be true, though no later step can use it."""
         line, vocabulary = step.line, self._theorem.vocabulary
+        if step.claim.relation != "=" and self._takes_for_all_pairs(step):
+            return
         nodes = (node for side in step.claim.sides for node in side.walk())
         has_delta = any(node.op == "distinct" for node in nodes) and step.claim.names()
         said = line.after.partition("\n")[0] + " " + line.words[-40:]

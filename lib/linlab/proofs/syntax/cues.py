@@ -20,6 +20,11 @@ DEFINES = _any_of(
     r"seja poniamo pongamos llam\w* пусть обозначим 令 设",
     _WHOLE,
 )
+# "With t = ...": a variable is given a value.
+CHOOSES = _any_of(
+    r"with for at and or take taking choos\w+ pick\w* avec pour et pren\w+ mit für und con para",
+    r"\W*$",
+)
 # "We must show that ...": the goal is only being stated.
 ANNOUNCES = _any_of(
     r"to_(?:show|prove|derive|establish|verify|check|be_\w+) want wts goals? aim claim target "
@@ -139,6 +144,19 @@ SUPPOSES = _any_of(
     r"assum(?:e|ing) suppos\w+ admett\w+ angenommen annahme nehmen supon\w+ suppon\w+ asum\w+ "
     r"start(?:ing)?_(?:from|with) part(?:ons|ant)_de предположим 假设",
     _WHOLE,
+)
+# "..., which is impossible": what was supposed cannot hold.
+CONTRADICTS = _any_of(
+    r"contradi\w+ contraddi\w+ absurd\w* assurd\w+ imposs?ib\w+ widerspr\w+ unmöglich "
+    r"cannot_(?:be|hold|happen) never_negative противореч\w+ 矛盾",
+    _WHOLE,
+)
+# The same just before a formula, which is then the impossible one, or the one that it goes against.
+CONTRADICTS_NEXT = re.compile(rf"{CONTRADICTS.pattern}[^\w.]*$", re.IGNORECASE)
+# "This is no contradiction", "we seek a contradiction": none has been reached.
+NO_CONTRADICTION = _any_of(
+    r"no not pas kein nicht for seek\w* towards? by par por per zum",
+    rf"\W+(?:\w+\W+){{0,2}}{CONTRADICTS.pattern}",
 )
 # "If λ = 0, ...", "to test H₀: ...": the sentence is about a special case.
 HYPOTHETICAL = _any_of(

@@ -132,6 +132,7 @@ class LineReader:
         self._lines = [one for line in lines for one in _with_each_sign(line)]
         self._abbreviations: dict[str, Abbreviation] = {}
         self._ahead: set[Line] = set()  # the definitions that were read before their turn
+        self._free: set[str] = set()  # the variables, which may be given one value after another
         self._symbols = 0
         self._place = 0  # of the line whose turn it is
         self._times_parsed: Counter[str] = Counter()
@@ -312,6 +313,7 @@ class LineReader:
                     line.variables.append(unknown)
                     for letter in variables:
                         self._vocabulary = self._vocabulary.with_name(letter, FREE + letter)
+                    self._free.update(variables)
                     continue
                 if is_rule and self._define_ahead(unknown.word):
                     continue
@@ -368,6 +370,9 @@ class LineReader:
         return is_plain and letter.islower() and letter not in "ij" and not self._theorem.shapes
 
     def _define_ahead(self, word: str) -> bool:
+        ahead = (_DEFINITION.match(line.text) for line in self._lines[self._place + 1 :])
+        if self._may_be_variable(word) and sum(bool(m and m["name"] == word) for m in ahead) > 1:
+            return False  # a variable, which is given one value after another
         for later, line in enumerate(self._lines[self._place + 1 :], self._place + 1):
             match = _DEFINITION.match(line.text)
             if (
@@ -454,6 +459,8 @@ class LineReader:
         if own.function(name):
             return True
         if (self._vocabulary.exact(name) or "")[:1] == FREE:
+            return True
+        if name in self._free and cues.CHOOSES.search(self._lines[place].words[-40:]):
             return True
         if name in _SIDES or (_PLACEHOLDER.fullmatch(name) and not nearest(name, own.latex)):
             return not own.resolve(name)
