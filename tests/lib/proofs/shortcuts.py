@@ -59,6 +59,9 @@ def endings(spec):
         "by way of a difference",
         [f"{a} - ({b}) {sign} 0\n{a} {sign} {b}" for a, sign, b in goals],
     )
+    doubled = [f"{a} + ({b}) {sign} 2*({b})" for a, sign, b in goals]
+    yield "dressed up", doubled
+    yield "dressed up, and then stated", [*doubled, *(" ".join(goal) for goal in goals)]
     yield "padded", [f"{a} {sign} {b}{padding}\n= {b}" for a, sign, b in goals]
     meaning = {left: right for left, right in facts if left.isidentifier() or "Var" in left}
     chains = [(a, meaning.get(a, a), sign, meaning.get(b, b), b) for a, sign, b in goals]

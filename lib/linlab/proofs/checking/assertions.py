@@ -5,7 +5,7 @@ from dataclasses import replace
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.first_steps import is_verbatim
-from linlab.proofs.checking.forms import has_operation, operands_of
+from linlab.proofs.checking.forms import has_operation, operands_of, unpadded
 from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.step_size import StepSize
@@ -175,11 +175,11 @@ class Assertions:
         )
 
     def _is_as_printed(self, step: Step) -> bool:
-        """Whether a step states a goal and is hardly longer, so that it shows no working."""
+        """Whether a step states a goal, perhaps padded or dressed up, and shows no working."""
         if step.goal is None:
-            return False
-        goal = self._prover.theorem.goals[step.goal].equation
-        own, printed = (sum(len(outline(s)) for s in sides) for sides in (step.claim.sides, goal))
+            return self._goals.is_dressed_up(step.claim)
+        both = step.claim.sides, self._prover.theorem.goals[step.goal].equation
+        own, printed = (sum(len(outline(unpadded(s))) for s in sides) for sides in both)
         return own <= printed + 3
 
     def _undoes_a_factor(self, step: Step) -> bool:

@@ -44,8 +44,9 @@ def progress(derivation: Derivation) -> Progress:
     compiled, prover = derivation.compiled, derivation.prover
     goals = [goal.claim for goal in compiled.theorem.goals]
     starts = [max(min(map(len, needs), default=1), 1) for needs in compiled.needs]
-    reached = {number for number in derivation.reached if not _is_bare(derivation, number)}
-    results = _results(derivation, derivation.reached.keys() - reached)
+    bare = _bare_goals(derivation)
+    reached = {number for number, path in derivation.reached.items() if not bare.issuperset(path)}
+    results = _results(derivation, derivation.sound - bare)
     # The cheap search runs for every goal before the dear one, since they share a meter.
     routes = {
         number: [_shorten(prover, results, goals[number], _Route(facts)) for facts in needs]
@@ -74,20 +75,23 @@ def progress(derivation: Derivation) -> Progress:
     return Progress(round(min(earned / sum(starts), FLAWED), 2), in_order)
 
 
-def _is_bare(derivation: Derivation, goal: int) -> bool:
-    """Whether a goal that is within one step was written down with no working and no reason."""
-    step, *others = derivation.reached[goal]
-    if others or step.goal is None or step.line.cites or len(step.line.chain.relations) > 1:
-        return False
-    earlier = derivation.steps[: derivation.steps.index(step)]
-    if not {step, *earlier}.issuperset(rests_on([step])):
-        return False  # the proof works backwards
-    return not any(
-        other in derivation.sound
-        and other.support & step.support
-        and not is_verbatim(derivation.prover, other.claim)
-        for other in earlier
-    )
+def _bare_goals(derivation: Derivation) -> set[Step]:
+    """The steps that write down a goal, however dressed up, with no working and no reason."""
+    bare: set[Step] = set()
+    for place, step in enumerate(derivation.steps):
+        if step not in derivation.sound or step.line.cites or len(step.line.chain.relations) > 1:
+            continue
+        earlier = derivation.steps[:place]
+        if not {step, *earlier}.issuperset(rests_on([step])):
+            continue  # the proof works backwards
+        working = (s for s in earlier if s in derivation.sound and s not in bare)
+        with suppress(TooLarge):
+            if derivation.goals.is_stated_somehow(step) and not any(
+                other.support & step.support and not is_verbatim(derivation.prover, other.claim)
+                for other in working
+            ):
+                bare.add(step)
+    return bare
 
 
 def _crosses_a_fault(derivation: Derivation, goal: int) -> bool:
@@ -101,10 +105,8 @@ def _crosses_a_fault(derivation: Derivation, goal: int) -> bool:
     )
 
 
-def _results(derivation: Derivation, bare: set[int]) -> list[Result]:
+def _results(derivation: Derivation, sound: set[Step]) -> list[Result]:
     """What each sound run of steps says, from its start."""
-    unearned = {step for goal in bare for step in derivation.reached[goal]}
-    sound = derivation.sound - unearned
     longest: dict[object, Result] = {}
     for result in derivation.results:
         # After a refused step, a chain starts afresh.
@@ -194,7 +196,7 @@ def _followed_through(derivation: Derivation, goal: Claim, route: _Route) -> flo
         for result in reversed(derivation.results):
             steps = rests_on(result.steps)
             refused = [step for step in steps if step.state != State.FOLLOWS]
-            if not refused or any(step.goal is not None for step in refused):
+            if not refused or any(map(derivation.goals.is_stated_somehow, refused)):
                 continue
             skipped = frozenset().union(*(step.support for step in refused))
             later = derivation.steps[min(map(derivation.steps.index, refused)) :]

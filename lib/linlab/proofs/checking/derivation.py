@@ -55,7 +55,7 @@ class Derivation:
         self.tester = Tester(self.prover, compiled.probes) if compiled.probes else None
         self.goals = Goals(self.prover)
         self.page = Page(self.prover, self.goals)
-        self.leaps = Leaps(self.prover, self.page, script.text)
+        self.leaps = Leaps(self.prover, self.page, self.goals, script.text)
         size = StepSize(self.prover, self.page)
         self.search = Search(self.prover, self.tester, size)
         self.steps: list[Step] = []
@@ -63,10 +63,18 @@ class Derivation:
         self.reached: dict[int, list[Step]] = {}
         self.sound: set[Step] = set()
         self.unchecked: list[Line] = []
+        self.work = 0  # that it took to judge the steps
         self._theorem = compiled.theorem
         self.readings = Readings(self.prover, self.tester, compiled.examples)
         self.assertions = Assertions(self.prover, self.page, size, self.goals, script.text)
         self.labelled: dict[str, list[Result]] = {}
+
+    def is_proved(self) -> bool:
+        return (
+            len(self.reached) == len(self._theorem.goals)
+            and not any(line.fault for line in self.script.lines)
+            and all(step.state != State.FAULTY for step in self.steps)
+        )
 
     def is_sound(self, result: Result) -> bool:
         return self.sound.issuperset(result.steps)
@@ -247,16 +255,21 @@ class Derivation:
                 path = self.goals.path(goal, [step for step in steps if step in self.sound])
                 if path is None:
                     break
-                leap = self.leap(goal, path)
-                if leap is None:
+                if not self.revise_leap(goal, path):
                     self.reached[goal] = path
-                elif reasons := self._other_reasons(leap):
-                    leap.reasons = reasons
-                else:
-                    leap.state, leap.reasons = State.TOO_BIG, Reasons()
-                    if leap.goal is not None:
-                        self._announces(leap)
-                    self.update_sound()
+
+    def revise_leap(self, goal: int, path: list[Step]) -> bool:
+        """Whether steps that give a goal have a leap. It gets other reasons, or is refused."""
+        if (leap := self.leap(goal, path)) is None:
+            return False
+        if reasons := self._other_reasons(leap):
+            leap.reasons = reasons
+        else:
+            leap.state, leap.reasons = State.TOO_BIG, Reasons()
+            if leap.goal is not None:
+                self._announces(leap)
+            self.update_sound()
+        return True
 
     def leap(self, goal: int, path: list[Step]) -> Step | None:
         done = [step for steps in self.reached.values() for step in steps]

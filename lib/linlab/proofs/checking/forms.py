@@ -115,6 +115,18 @@ def terms_of(side: Node) -> list[Node]:
     return [term.args[0] if term.op == "neg" else term for term in operands_of(side, "add")]
 
 
+def unpadded(side: Node) -> Node:
+    """The expression without its terms of the form `0*(...)`."""
+    terms = operands_of(side, "add")
+    kept = [term for term in terms if not _is_padding(term)]
+    return Node("add", tuple(kept)) if 0 < len(kept) < len(terms) else side
+
+
+def _is_padding(term: Node) -> bool:
+    factors = operands_of(term.args[0] if term.op == "neg" else term, "mul")
+    return any(f.bare().text == "0" for f in factors) and any(f.meaning().args for f in factors)
+
+
 def operands_of(node: Node, op: str) -> list[Node]:
     """The terms of a sum, or the factors of a product, through any brackets."""
     inner = node.meaning()

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 
 from linlab.proofs.algebra.evaluation import Value
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
+from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover, key_of
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.steps import Step
-from linlab.proofs.syntax.tree import Claim, chained
+from linlab.proofs.syntax.tree import Claim, chained, outline
 
 _REVERSED = str.maketrans("<>", "><")
 
@@ -23,6 +24,7 @@ class Goals:
         self._numbers: dict[str, int] = {}
         self._with_roots: list[tuple[Frac, set[int | str], int]] = []
         self._links: dict[Claim, list[tuple[int, int]]] = {}
+        self._dressed_up: dict[Claim, bool] = {}
         self._goals = [goal.claim for goal in prover.theorem.goals]
 
     def stated_by(self, claim: Claim) -> int | None:
@@ -39,6 +41,22 @@ class Goals:
             return False
         own, *gaps = (Frac(prover.zeros(each.sides)[0]) for each in (claim, *self._goals))
         return bool(own.num) and any(prover.algebra.divide(gap, own).rational() for gap in gaps)
+
+    def is_dressed_up(self, claim: Claim) -> bool:
+        """Whether a claim only wraps a goal's sides in more algebra, as `2*(a) = 2*(b)` does."""
+        if claim not in self._dressed_up:
+            alike = [goal for goal in self._goals if goal.names() == claim.names()]
+            nodes = (node for side in claim.sides for node in side.walk())
+            parts = set(map(outline, nodes if alike else ()))
+            self._dressed_up[claim] = any(
+                parts.issuperset(outline(side) for side in goal.sides if side.names())
+                and claim_follows(self._prover, claim, (), [goal])
+                for goal in alike
+            )
+        return self._dressed_up[claim]
+
+    def is_stated_somehow(self, step: Step) -> bool:
+        return step.goal is not None or self.is_dressed_up(step.claim)
 
     def path(self, goal: int, steps: Iterable[Step]) -> list[Step] | None:
         """The fewest of these steps that give the goal."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
+from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.checking.circularity import (
     assumed_goal,
     concludes_in_words,
@@ -14,6 +15,7 @@ from linlab.proofs.checking.circularity import (
 )
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.first_steps import is_verbatim
+from linlab.proofs.checking.forms import has_operation
 from linlab.proofs.checking.operations import drops_a_sum
 from linlab.proofs.checking.remarks import follows_at_last, judge_remarks
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, State, Step, rests_on
@@ -23,6 +25,7 @@ from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parser import Chain
 
 _MAX_CONCLUSIONS = 3
+_MAX_NEAR = 6
 
 
 def review(derivation: Derivation) -> None:
@@ -30,6 +33,7 @@ def review(derivation: Derivation) -> None:
     with suppress(TooLarge):
         _look_back(derivation)
         _conclude(derivation)
+        _refuse_leaps_short_of_goals(derivation)
         _refuse_goals_in_disguise(derivation)
         _refuse_unexplained(derivation)
         _refuse_dropped_sums(derivation)
@@ -49,7 +53,8 @@ def _look_back(derivation: Derivation) -> None:
     for number in dict.fromkeys(step.chain for step in derivation.steps):
         derivation.reach([step for step in derivation.steps if step.chain == number])
     announced = any(step.state == State.ANNOUNCED for step in derivation.steps)
-    if announced or derivation.script.ends_in_words:
+    is_worded = any(line.is_implied for line in derivation.script.lines)
+    if announced or is_worded or derivation.script.ends_in_words:
         derivation.reach(derivation.steps)
 
 
@@ -62,7 +67,7 @@ def _prove_afterwards(
         return
     if derivation.is_reversible(step.line):
         allowed = derivation.sound
-    elif any(other.goal is not None and other.state != State.FOLLOWS for other in rests_on([step])):
+    elif any(_is_unproved_goal(derivation, other) for other in rests_on([step])):
         reasons_given = (other for other in later if other.line.sentence == step.line.sentence)
         allowed = first_sound.difference(later).union(first_sound.intersection(reasons_given))
         if step.state == State.ANNOUNCED or not cues.BECAUSE.search(following.line.words):
@@ -92,6 +97,10 @@ def _prove_afterwards(
     derivation.update_sound()
 
 
+def _is_unproved_goal(derivation: Derivation, step: Step) -> bool:
+    return step.state != State.FOLLOWS and derivation.goals.is_stated_somehow(step)
+
+
 def _conclude(derivation: Derivation) -> None:
     """Takes "which gives the result" for the goal, where only algebra is left to do."""
     if len(derivation.reached) == len(derivation.prover.theorem.goals):
@@ -102,19 +111,21 @@ def _conclude(derivation: Derivation) -> None:
     unspent = {step for step in derivation.sound if step.chain not in spent}
     ends = [step for step in last_of_line.values() if step in unspent]
     closed = {step.line.sentence: step.line for step in ends if _concludes(step.line)}
+    is_of_all = any(cues.BOTH.search(line.after) for line in closed.values())
     for goal, (text, _) in enumerate(derivation.prover.theorem.goals):
-        # "..., giving both equations" concludes from each formula of its sentence.
+        # A conclusion is drawn from each formula of its sentence; one of "both", from any.
         said = {s.chain for s in ends if concludes_in_words(s.line, text)}
         closing = [
             step
             for step in ends
             if step.chain in said
             or step.line in closed.values()
-            or (step.line.sentence in closed and not step.copies)
+            or ((is_of_all or step.line.sentence in closed) and not step.copies)
         ]
         for last in closing[: -_MAX_CONCLUSIONS - 1 : -1]:
             if goal not in derivation.reached:
-                _imply(derivation, goal, last, closed.get(last.line.sentence, last.line).after)
+                final = [*closed.values()][-1] if is_of_all else last.line
+                _imply(derivation, goal, last, closed.get(last.line.sentence, final).after)
 
 
 def _imply(derivation: Derivation, goal: int, last: Step, words: str) -> None:
@@ -144,6 +155,22 @@ def _imply(derivation: Derivation, goal: int, last: Step, words: str) -> None:
     derivation.steps.append(step)
     derivation.script.lines.insert(derivation.script.lines.index(last.line) + 1, line)
     derivation.reached[goal] = [step]
+
+
+def _refuse_leaps_short_of_goals(derivation: Derivation) -> None:
+    """A line that only algebra parts from an equation to be proved must be worked for."""
+    for goal, (_, claim) in enumerate(derivation.prover.theorem.goals):
+        if goal in derivation.reached or claim.relation != "=":
+            continue
+        needs = derivation.needs_of(claim)
+        worked = (r for r in derivation.sound_results() if r.support and not r.copies)
+        near = [
+            r for r in worked if r.support >= needs and not has_operation(r.claim.sides, "diff")
+        ]
+        for result in near[-_MAX_NEAR:]:
+            if claim_follows(derivation.prover, claim, (), [result.claim]):
+                while derivation.is_sound(result) and derivation.revise_leap(goal, [*result.steps]):
+                    pass
 
 
 def _refuse_circles(derivation: Derivation) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from linlab.proofs.algebra.gaps import is_squared
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.forms import has_log, has_operation, operands_of, terms_of, unsigned
+from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.squares import opens_a_square, shows_a_cross_term
 from linlab.proofs.checking.step_size import beyond_one
@@ -17,7 +18,8 @@ from linlab.proofs.syntax.tree import Node, Outline, outline
 
 
 class Leaps:
-    def __init__(self, prover: Prover, page: Page, text: str) -> None:
+    def __init__(self, prover: Prover, page: Page, goals: Goals, text: str) -> None:
+        self._goals = goals
         self._text = text
         self._prover = prover
         self._theorem = prover.theorem
@@ -249,6 +251,7 @@ class Leaps:
             self._page.spells_out(step.claim, step.support)
             or (step.copies and has_log(step.claim.sides))
             or self._has_part_of_goal(step)
+            or self._goals.is_dressed_up(step.claim)
             or all(
                 self._forms.is_constant(term) or outline(term) in self._quotable
                 for side in step.claim.sides

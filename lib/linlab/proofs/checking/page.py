@@ -113,7 +113,7 @@ class Page:
         # A fact that is only copied out is not thereby put to use in sight.
         results = [r for r in reasons.results if name not in r.copies and not r.is_bundle]
         defines = all(left.op == "name" for left, _ in self._prover.equations([name]))
-        if step.goal is not None and not defines:
+        if not defines and self._goals.is_stated_somehow(step):
             results = [result for result in results if not result.copies]
         identities = (r for r in step.above if len(set(map(outline, r.claim.sides))) > 1)
         results += [result for result in identities if result.support.issubset(self._theorem.laws)][

@@ -12,6 +12,7 @@ from linlab.proofs.faults import Fault
 from linlab.proofs.syntax.tree import Claim, Node
 
 _MAX_TERMS = 4
+_ZERO = Node("number", (), text="0")
 SPLIT = "Only a constant comes out of a sum. The sides are equal only by luck."
 LUCKY_DERIVATIVE = "This is not the derivative, though both are zero at this point."
 
@@ -30,6 +31,8 @@ def false_rule(
     is_wrong = reasons.cited and _expands_wrongly(prover, claim, above)
     if is_wrong or (any(reasons) and _has_wrong_cross_term(prover, claim)):
         return "A sign or a factor is wrong in this expansion. The sides are equal only by luck."
+    if _has_lucky_sign(prover, claim, reasons, is_refuted):
+        return "A term has the wrong sign. The sides are equal only because that term is zero."
     is_split = any(reasons) and _splits_a_product(prover, claim, above, is_refuted)
     return SPLIT if is_split else None
 
@@ -196,4 +199,22 @@ def _has_wrong_cross_term(prover: Prover, claim: Claim) -> bool:
             )
             if is_weight and excess.rational() != -1:
                 return True
+    return False
+
+
+def _has_lucky_sign(
+    prover: Prover, claim: Claim, reasons: Reasons, is_refuted: Callable[[Claim], bool]
+) -> bool:
+    """Whether a claim needs a term to be zero, and would not if the term had its other sign."""
+    whole, total = claim.sides
+    terms = total.args if total.op == "add" and whole.names() and any(reasons) else ()
+    for term in terms:
+        if not term.names() or is_refuted(Claim((term, _ZERO))):
+            continue
+        other = Node("add", (total, Node("neg", (term,)), Node("neg", (term,))))
+        for idle in (*reasons.cited, *reasons.results):
+            facts = [name for name in reasons.cited if name != idle]
+            results = [result.claim.sides for result in reasons.results if result != idle]
+            if prover.follows((whole, other), facts, results):
+                return not prover.follows(claim.sides, facts, results)
     return False

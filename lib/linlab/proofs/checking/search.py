@@ -39,6 +39,7 @@ class Search:
         self._theorem = prover.theorem
         self._tester = tester
         self._size = size
+        self.is_past_a_fault = False
 
     def find(
         self, step: Step, results: list[Result], most_cited: int = _MAX_PREMISES
@@ -72,7 +73,8 @@ class Search:
         if claim.relation == "=":
             return _STEP_BUDGET
         # No equation rests on an inequality, so among equations one is only a remark.
-        if not self._theorem.proves_inequality:
+        # Past a false line, inequalities tend to fail, and the work is better spent on the slip.
+        if self.is_past_a_fault or not self._theorem.proves_inequality:
             return _REMARK_BUDGET
         # No numbers rule out its tries, so one that fails must leave work for the lines after it.
         return self._prover.algebra.meter.left // _INEQUALITY_SHARE

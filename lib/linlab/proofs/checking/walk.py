@@ -14,7 +14,8 @@ from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.entries import is_about_some_entries, require_true
 from linlab.proofs.checking.hindsight import review
 from linlab.proofs.checking.readings import OpenChain
-from linlab.proofs.checking.special_cases import SpecialCases
+from linlab.proofs.checking.rules import is_lucky_derivative
+from linlab.proofs.checking.special_cases import SpecialCases, is_for_every_value
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, Result, State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
@@ -34,6 +35,7 @@ def derive(compiled: CompiledTheorem, script: Script, budget: int) -> Derivation
     derivation = Derivation(compiled, script, budget)
     if _Walk(derivation).run():
         review(derivation)
+    derivation.work = budget - derivation.prover.algebra.meter.left
     return derivation
 
 
@@ -95,7 +97,7 @@ class _Walk:
         for line in self._derivation.script.worded.get(lines_before, ()):
             reading = None
             with suppress(Fault), self._prover.algebra.meter.at_most(_WORDED_BUDGET):
-                readings = islice(self._readings.true_readings(line, self._chains), 2)
+                readings = islice(self._readings.true_readings(line, self._chains), 3)
                 reading = next((r for r in readings if self._is_sound_link(line, *r)), None)
             if reading:
                 lines.insert(lines.index(previous) + 1 if previous else 0, line)
@@ -111,9 +113,9 @@ class _Walk:
         ):
             return False
         reasons = self._derivation.search.find(step, self._derivation.sound_results())
-        return reasons is not None and not self._derivation.page.unmentioned(
-            step, reasons, self._derivation.script.text
-        )
+        if reasons is None or is_lucky_derivative(self._prover, step, reasons):
+            return False
+        return not self._derivation.page.unmentioned(step, reasons, self._derivation.script.text)
 
     def _above(self, chain: OpenChain | None) -> list[Result]:
         """What a step has in sight: its own chain so far, and the chain before."""
@@ -196,8 +198,9 @@ class _Walk:
             self._contradiction.takes(step) or self._special_cases.excuses(step)
         ):
             step.state = State.ASIDE
-        elif step.state == State.FAULTY and step.line.variables:
+        elif step.state == State.FAULTY and step.line.variables and not is_for_every_value(step):
             step.fault = step.line.variables[0]
+        self._derivation.search.is_past_a_fault |= step.state == State.FAULTY
         if step.state not in TRUE_STATES:
             chain.run = None
             return

@@ -6,6 +6,7 @@ from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.polynomials import Poly
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.slips import Slip
 from linlab.proofs.checking.steps import State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.feedback.counter_examples import counter_example
@@ -48,7 +49,8 @@ def _false(derivation: Derivation, step: Step, hints: bool) -> Fault | None:
         return None
     fault = Fault(Problem.FALSE, "This is false.")
     if hints:
-        fault.message += f" {example}{_slip(derivation.prover.theorem.vocabulary, step.claim)}"
+        fault.message += f" {example}"
+        fault.message += _on_notation(derivation.prover.theorem.vocabulary, step.claim)
         with suppress(TooLarge):
             if _holds_squared(derivation, step):
                 fault.message += " The sides have the same square, but their signs can differ."
@@ -73,7 +75,14 @@ def carries_error(derivation: Derivation, step: Step) -> Step | None:
     return None
 
 
-def _slip(vocabulary: Vocabulary, claim: Claim) -> str:
+def where_to_look(slip: Slip) -> str:
+    if slip.is_in_abbreviation:
+        return f"Look for a wrong {slip.kind} in your definition of `{slip.wrong.text[1:]}`."
+    term = " ".join(slip.line.text[slip.term.start : slip.term.end].lstrip("-− ").split())
+    return f"Look at the {slip.kind} of `{term}`." if 0 < len(term) <= 80 else "Look at each term."
+
+
+def _on_notation(vocabulary: Vocabulary, claim: Claim) -> str:
     """Advice on the notation that most often makes a right idea come out false."""
     for node in (node for side in claim.sides for node in side.walk()):
         inner = node.args[0] if node.args else node

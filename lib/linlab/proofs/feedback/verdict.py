@@ -5,10 +5,12 @@ from functools import partial
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.credit import progress
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.follow_through import WITH_A_SLIP, Mended, without_its_slip
+from linlab.proofs.checking.slips import find_slips
 from linlab.proofs.checking.steps import State, Step, rests_on
 from linlab.proofs.checking.walk import derive
 from linlab.proofs.faults import Fault, Problem
-from linlab.proofs.feedback.diagnosis import carries_error, diagnose, listed
+from linlab.proofs.feedback.diagnosis import carries_error, diagnose, listed, where_to_look
 from linlab.proofs.feedback.pointing import as_typed
 from linlab.proofs.feedback.render import Row, verdict_html
 from linlab.proofs.report import Outcome, Report
@@ -47,21 +49,23 @@ def judge(compiled: CompiledTheorem, text: str, hints: bool) -> Report:
     if not script.text:
         return _report(theorem, [], "empty", _EMPTY)
     derivation = derive(compiled, script, CHECK_BUDGET)
-    open_goals = [g.text for n, g in enumerate(theorem.goals) if n not in derivation.reached]
-    is_faulty = any(line.fault for line in script.lines) or any(
-        step.state == State.FAULTY for step in derivation.steps
-    )
     meter = derivation.prover.algebra.meter
-    if not open_goals and not is_faulty:
+    if derivation.is_proved():
         rows = _rows(derivation, hints)
         return _report(theorem, rows, "proved", "Proved.", credit=1.0)
     meter.top_up(CREDIT_SHARE)
-    credit, needed = progress(derivation)
+    slips = find_slips(derivation)
+    with meter.at_most(CREDIT_SHARE if slips else meter.left):
+        credit, needed = progress(derivation)
+    mended = without_its_slip(derivation, text, slips) if credit < WITH_A_SLIP else None
     meter.top_up(DIAGNOSIS_SHARE)
     rows = _rows(derivation, hints)
+    if mended and mended.credit > credit:
+        credit, rows = mended.credit, _past_the_slip(rows, mended, hints)
     remaining = f"still needing {', '.join(needed)}" if needed else "with no fact left to use"
     if any(row.fault for row in rows):
         return _broken(theorem, rows, credit, remaining)
+    open_goals = [g.text for n, g in enumerate(theorem.goals) if n not in derivation.reached]
     message = f"Every line follows, but you have yet to reach {listed(open_goals)}."
     if not derivation.steps:
         message = _NO_EQUATION
@@ -85,6 +89,26 @@ def judge_syntax(theorem: ParsedTheorem, text: str) -> Report:
         return _broken(theorem, rows)
     message = "Every line can be read. Whether the steps are right has not been checked."
     return _report(theorem, rows, "well_formed", message if rows else _NO_EQUATION)
+
+
+def _past_the_slip(rows: list[Row], mended: Mended, hints: bool) -> list[Row]:
+    """The first refusal names the slip. Later lines that fail only by it are marked as carried."""
+    after = _rows(mended.derivation, False)
+    sound = {(r.line.number, r.line.text) for r in after if r.mark not in ("refused", "unchecked")}
+    first = next((row for row in rows if row.fault), None)
+    if first is None or first.fault is None:
+        return rows
+    if hints and (first.line.number, first.line.text) in sound:
+        first.fault.message += f" {where_to_look(mended.slip)}"
+    note = f"follows, but for line {first.line.number}"
+    return [
+        Row(row.line, "carried", note=note)
+        if row is not first
+        and row.mark in ("refused", "unchecked")
+        and (row.line.number, row.line.text) in sound
+        else row
+        for row in rows
+    ]
 
 
 def _rows(derivation: Derivation, hints: bool) -> list[Row]:
