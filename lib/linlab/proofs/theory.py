@@ -225,7 +225,7 @@ LEAVE_ONE_OUT = Theorem(
         "leverage": "h = x' inv(X'X) x",
     },
     assume="h < 1",
-    invertible="X'X",
+    invertible=["X'X", "X'X - x x'"],
     goals="d = e/(1 - h)",
     limit=2,
 )

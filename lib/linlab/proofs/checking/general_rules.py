@@ -9,11 +9,14 @@ from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.faults import Fault
 from linlab.proofs.numeric.refutation import refute
 from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.functions import FUNCTIONS
 from linlab.proofs.syntax.lines import Line
+from linlab.proofs.syntax.names import spelling
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 
 _CHANCE = re.compile(r"\b(?:E|Var|Cov)\b")
 _DEPENDS_ON_RANGE = re.compile(r"sqrt|abs|[√|<>≤≥]|1/2|\.5")
+_FUNCTION = re.compile("|".join(word for f in FUNCTIONS.values() for word in f.spellings))
 _BUDGET = 20_000
 _MAX_LENGTH = 120
 
@@ -61,7 +64,9 @@ def is_false(rule: Rule, of_matrices: bool, *independent: str) -> bool:
     chance, unless it is universal, or has one operator and one random name: a capital, or an
     `independent` one.
     """
-    text = rule.text
+    if (own := _in_known_notation(rule, of_matrices)) is None:
+        return False
+    rule, text = own, own.text
     sequences = sorted(f"{letter[:-1]}_i" for letter in rule.letters if letter[1:] == "i")
     singles = sorted(letter for letter in rule.letters if letter[1:] != "i" and letter != "n")
     matrices = [letter for letter in singles if of_matrices and letter.isupper()]
@@ -99,17 +104,31 @@ def is_false(rule: Rule, of_matrices: bool, *independent: str) -> bool:
         ranges = [
             own.format(*fixed) for own in ("0 < {} < 1", "{} > 1", "{} < 0") if len(fixed) == 1
         ]
-        is_plain = bool(re.fullmatch(r"[-\w.\s<>=≤≥]+", text))
+        is_plain = bool(re.fullmatch(r"[-\w.\s<>=≤≥]+|.*(?<![<>!])=.*", text))
         return bool(ranges) and not is_plain and all(_fails(spec | {"assume": [r]}) for r in ranges)
     return any(_fails(spec | setting) for setting in _settings(rule, fixed))
 
 
+def _in_known_notation(rule: Rule, of_matrices: bool) -> Rule | None:
+    """The rule with `V(...)` as a variance. None if it has a derivative or an unknown function."""
+    called = {
+        letter
+        for letter in rule.letters
+        if rule.text.count(letter) == len(re.findall(rf"{letter} ?[(\[]", rule.text)) > 1
+    }
+    if called - {"V"} or (not of_matrices and re.search(r"[a-z)²]['′]", rule.text)):
+        return None
+    text = re.sub(r"V ?(?=[(\[])", " Var", rule.text) if called else rule.text
+    return rule._replace(text=text, letters=rule.letters - called)
+
+
 def _is_only_a_condition(rule: Rule, names: list[str]) -> bool:
-    """As `a^2 < b` is: an inequality with no letter on both sides, not said to hold for all."""
-    if rule.condition or rule.is_universal or not names or "=" in re.sub("[<>!]=", "", rule.text):
+    """As `a^2 < b` is: it has no letter on both sides, and is not said to hold for all."""
+    if rule.condition or rule.is_universal or not names:
         return False
-    sides = re.split("[<>≤≥≠]=?|!=", rule.text)
-    return not any(all(re.search(rf"\b{name}\b", side) for side in sides) for name in names)
+    sides = re.split("[<>≤≥≠!]?=|[<>≤≥≠]", _FUNCTION.sub(" ", rule.text))
+    letters = (name.partition("_")[0] for name in names)
+    return not any(sum(letter in spelling(side) for side in sides) > 1 for letter in letters)
 
 
 def _settings(rule: Rule, names: list[str]) -> list[dict[str, Any]]:

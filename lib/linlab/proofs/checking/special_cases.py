@@ -7,6 +7,14 @@ from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.numeric.refutation import cases_where, refute
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.indices import loose_letters
+from linlab.proofs.syntax.tree import FREE
+
+
+def is_for_every_value(step: Step) -> bool:
+    """Whether an equation has one variable on both sides, as when `P(t)` is multiplied out."""
+    left, right = ({n for n in side.names() if n[0] == FREE} for side in step.claim.sides)
+    is_supposed = cues.HYPOTHETICAL.search(step.line.around) is not None
+    return step.claim.relation == "=" and bool(left & right) and not is_supposed
 
 
 class SpecialCases:
@@ -33,7 +41,9 @@ class SpecialCases:
         if is_false_case_of_equality(self._prover, step):
             step.fault = Fault(Problem.FALSE, "This does not make the goal's two sides equal.")
             return False
-        if line.sentence == self.sentence or (line.variables and not line.leads):
+        if line.sentence == self.sentence:
+            return True
+        if line.variables and not line.leads and not is_for_every_value(step):
             return True
         if step.claim.relation != "=" and line.has_condition:
             return True

@@ -4,6 +4,7 @@ from linlab.proofs.algebra.inequalities import require_numbers
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.slips import one_slip_away
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.tree import Claim, Node
@@ -38,10 +39,8 @@ def _is_wrong_derivative(derivation: Derivation, line: Line, left: Node, right: 
     prover, theorem = derivation.prover, derivation.prover.theorem
     defining = [name for name in theorem.citable if name not in theorem.facts_at_point]
     if line.is_implied:
-        # The words do not say what is differentiated, so only a wrong factor is sure to be a slip.
-        return _has_wrong_factor(prover, left, right) and not cues.HALF.search(
-            derivation.script.text
-        )
+        # The words do not say what is differentiated, so only a near miss is sure to be a slip.
+        return _is_near_miss(prover, left, right) and not cues.HALF.search(derivation.script.text)
     if line.rereadings and cues.CHAIN_RULE.search(line.opening + line.after):
         return False  # with no variable named, it may be the derivative by a bracket
     facts = defining if right.names() else theorem.citable
@@ -55,11 +54,14 @@ def _is_row(prover: Prover, node: Node) -> bool:
     return shape is not None and shape[0] == 1
 
 
-def _has_wrong_factor(prover: Prover, derivative: Node, said: Node) -> bool:
+def _is_near_miss(prover: Prover, derivative: Node, said: Node) -> bool:
+    """Whether the right derivative is a multiple of what is said, or differs by one slip."""
     body = prover.theorem.definitions[derivative.args[0].bare().text]
     right, written = map(
         prover.evaluator().value, (Node("diff", (body,), text=derivative.text), said)
     )
     if not isinstance(right, Frac) or not isinstance(written, Frac) or not written.num:
         return False
-    return prover.algebra.divide(right, written).rational() not in (None, 1)
+    if (ratio := prover.algebra.divide(right, written).rational()) is not None:
+        return ratio != 1
+    return right in map(prover.evaluator().value, one_slip_away(said))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import reduce
 from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
@@ -51,14 +52,14 @@ def sample(prover: Prover, constraints: Constraints) -> Values:
 class Coordinates:
     """Lays out the numbers of one case in a row, and moves such a row until equations hold."""
 
-    def __init__(self, prover: Prover, values: Values) -> None:
+    def __init__(self, prover: Prover, values: Values, held: Collection[str] = ()) -> None:
         self._prover = prover
         self._shapes = {name: value.shape[1:] for name, value in values.items()}
         sizes = [value[0].size for value in values.values()]
         self._places = list(starmap(slice, pairwise([0, *accumulate(sizes)])))
         theorem = prover.theorem
         fixed = {*theorem.counts.values(), *(s for shape in theorem.shapes.values() for s in shape)}
-        free = np.repeat([name not in fixed for name in values], sizes)
+        free = np.repeat([name not in fixed and name not in held for name in values], sizes)
         # The directions in which a case may move, one a row.
         moves = self.values(np.eye(len(free))[free])
         for name in theorem.independent:
@@ -135,6 +136,8 @@ class _Sampler:
             sides = [s for shape in theorem.shapes.values() for s in shape if isinstance(s, str)]
             self._fixed = {side: 4 if side == sides[0] else 2 for side in sides}
         self._facts = prover.with_derived(theorem.facts)
+        # A reader would not believe an example in which n is 0.116, or π is 34.
+        self._familiar = {"n", "pi"} - theorem.fact_defining.keys()
 
     def sample(self, polish: bool) -> Values:
         # Far from zero, an exponential throws Newton's method off.
@@ -142,7 +145,7 @@ class _Sampler:
         if self._prover.theorem.abstract:
             self._draw_matrices(values)
         if polish:
-            row = Coordinates(self._prover, values)
+            row = Coordinates(self._prover, values, self._familiar)
             starts = (row.point(values, start) for start in range(_NEWTON_STARTS))
             values = row.values(np.array([row.polished(point, self._facts) for point in starts]))
         kept = np.flatnonzero(admissible(self._prover, self._constraints, values, self._facts))
@@ -174,6 +177,8 @@ class _Sampler:
                 pool = _SHARES
             elif algebra.signs.of(GENERATORS[number]) & NEGATIVE:
                 pool = tuple(scale * value for value in (_DATA if atom.varies else _SIGNED))
+            elif atom.name == "pi" and "pi" in self._familiar:
+                pool = (np.pi,)
             shape = [self._lengths[a] if a in atom.varies else 1 for a in axes(prover.theorem)]
             values[atom.name] = self._generator.choice(np.array(pool, float), (self._draws, *shape))
         self._draw_structure(values)

@@ -103,6 +103,12 @@ EQUALS = _any_of(
     r"(?:this|it)_into est égale?_à ist gleich ergibt es igual_a uguale_a è",
     r"(?:\W+(?:therefore|thus|then|just|exactly|precisely|simply|again|now|donc|bien|also))*[^\w.]*$",
 )
+# "So we are left with", just before a chain: it starts from what was being worked out.
+BECOMES = _any_of(r"left_with becomes? (?:simplifies|reduces)_to devient il_reste queda", r"\W*$")
+# "The numerator has variance", just before a formula that has no relation of its own.
+HAS_MOMENT = re.compile(
+    r"\bha(?:s|ve) (?:an? )?(?:(variance)|mean|expect\w+(?: value)?)(?: of)?\W*$"
+)
 # "..., which is the result", "QED": a goal is said to have been reached.
 CONCLUDES = re.compile(
     _any_of(
@@ -116,6 +122,7 @@ CONCLUDES = re.compile(
     + "|[∎□■▢✓]",
     re.IGNORECASE,
 )
+BOTH = _any_of("both two equations deux équations beide gleichungen amb[ao]s ecuaciones", _WHOLE)
 # "I cannot get the result from here", "it remains to show the claim".
 LEAVES_OPEN = _any_of(
     r"not cannot \w+n['’]t unable stuck time remains? rest still todo should would hope\w* need\w* "
@@ -249,7 +256,7 @@ CROSS_TERM = re.compile(
 VANISHES = re.compile(rf"{CROSS_TERM.pattern}|\b0\b", re.IGNORECASE)
 # "Both derivatives are zero there": the words use a fact that holds at the point.
 IS_FLAT = re.compile(
-    r"(?:derivative|gradient|dérivée|ableitung|derivada|setting|equating)[^.]{0,40}"
+    r"(?:derivative|partials|gradient|dérivée|ableitung|derivada|setting|equating)[^.]{0,40}"
     r"(?:zero|zéro|vanish|nul|cero|\b0\b)",
     re.IGNORECASE,
 )

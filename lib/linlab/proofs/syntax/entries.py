@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax.lexer import SIGMA, WORD, unknown_limits
+from linlab.proofs.syntax.matrix_rows import without_rows
 from linlab.proofs.syntax.names import Vocabulary, spelling
 from linlab.proofs.syntax.tree import Node
 
@@ -60,7 +61,7 @@ def with_entries_apart(formula: str, vocabulary: Vocabulary) -> str:
 
     if len({match[2] for match in _NUMBERED.finditer(formula)}) == 1:
         formula = _NUMBERED.sub(general, formula)
-    formula = _in_any_row(formula, vocabulary)
+    formula = without_rows(_in_any_row(formula, vocabulary), vocabulary)
     return _BY_AN_ENTRY.sub(r"\1\3\2", _SIGMA_OR_WORD.sub(apart, formula))
 
 
@@ -133,6 +134,8 @@ class _Reader:
         letters = _letters(parts)
         if not letters or op == "E":
             return [_Factor(whole, letters)]
+        if op == "tr":
+            return parts  # an entry is a number, and so its own trace
         if op in ("Var", "Cov") and all(len(part.letters) == 1 for part in parts):
             return [_Factor(whole, parts[0].letters + parts[-1].letters)]
         raise UnreadEntries(node)

@@ -67,6 +67,12 @@ _CLAIMS = [
         "A symmetric matrix need not be idempotent, nor an idempotent one symmetric.",
     ),
     _Claim(
+        r"matrix (?:with|whose) (?:only |all )?(?:(?:non-?negative|positive) entries|"
+        r"entries are (?:all )?(?:non-?negative|positive)) (?:is positive|has\b[^.]{0,30}(?:>|≥))",
+        r"diagonal|gram|eigenvalue",
+        "A matrix can have no negative entry and still have a negative quadratic form.",
+    ),
+    _Claim(
         r"trace[^.]{0,60} in any order|trace is (?:invariant|unchanged) under any (?:perm|reord)",
         r"cycl|two|symmetric",
         "The factors of a trace turn only in a cycle.",
@@ -106,6 +112,7 @@ _PATTERNS = [re.compile(rf"\b(?:{claim.words})") for claim in _CLAIMS]
 # Every claim has one of these words, and most proofs have none.
 _HINT = re.compile(
     r"pend|unabh|caus|uncorr|commut|idempot|order|any perm|invertible|unbiased|variance|of the "
+    r"|entries"
 )
 # A sentence that denies, doubts or limits a claim, or only reports it.
 _DENIES = re.compile(

@@ -33,6 +33,15 @@ FUNCTIONS = {
         Function("logit", ("logit",), "", reach="factor", formula="log(u/(1 - u))"),
         Function("expit", ("expit", "sigmoid"), "", reach="factor", formula="1/(1 + exp(-u))"),
         Function("tanh", ("tanh",), "", reach="factor", formula="(exp(2 u) - 1)/(exp(2 u) + 1)"),
+        Function("sinh", ("sinh",), "", reach="factor", formula="(exp(u) - exp(-u))/2"),
+        Function("cosh", ("cosh",), "", reach="factor", formula="(exp(u) + exp(-u))/2"),
+        Function(
+            "artanh",
+            ("artanh", "arctanh", "atanh"),
+            "",
+            reach="factor",
+            formula="log((1 + u)/(1 - u))/2",
+        ),
         Function(
             "tr",
             ("tr", "trace", "spur", "traza", "traccia"),

@@ -211,8 +211,15 @@ class _Rewriter:
             if sign == "_" and re.fullmatch("[i-l][a-z]", item) and following == ["_"]:
                 pending.append(item[1])  # as in `d_id_j`
                 return f"_{item[0]} "
+            if sign == "_" and re.match(r"[i-l][A-Z](?![A-Z])", item):
+                pending.append(item[1:])  # as in `k_jE[y_j]`
+                return f"_{item[0]} "
             pending += filter(None, [rest])
-            if match[1] == "n" and rest[:1].isdigit() and not self._is_name(match[1] + rest[0]):
+            if (
+                match[1] in ("n", "k")
+                and rest[:1].isdigit()
+                and not self._is_name(match[1] + rest[0])
+            ):
                 return f"{sign}{match[1]} "  # as in `\sum_{i=1}^n2x_i`
             return {"^T": "'", "^t": "'", "^*": "star"}.get(sign + match[1], sign + match[1])
         self._in_script += 1

@@ -1,6 +1,8 @@
 """Clears a text of what only dresses it, and spells out what dots abbreviate."""
 
 import re
+import unicodedata
+from itertools import count
 
 from linlab.proofs import memory
 
@@ -33,9 +35,17 @@ _MATRIX = re.compile(
     r"\[\s*\[[^\[\]]*\](?:\s*,\s*\[[^\[\]]*\])*\s*\]|[(\[][^()\[\]]*,[^()\[\]]*[)\]]"
 )
 _FIRST = re.compile(r"_1|_\{1\}|₁")
+_NUMBERED = re.compile(r"_\{(\d)\}")
 _LAST = re.compile(r"_n|_\{n\}|ₙ")
-_TERM = r"(?:[A-Za-z]+_(?:[12n]|\{[12n]\})\s*(?:\^2|\^\{2\})?\s*\*?\s*)+"
-_SERIES = re.compile(rf"({_TERM})\+\s*(?:{_TERM}\+\s*)?…\s*\+\s*({_TERM})")
+_BRACKETED = r"[(\[{](?:[^()\[\]{}…]|[(\[{][^()\[\]{}…]{0,80}[)\]}]){0,120}[)\]}]"
+_TERM = rf"(?:[^-−+=<>≤≥,…()\[\]{{}}]|{_BRACKETED}){{1,80}}+"
+_SERIES = re.compile(
+    rf"(?:^|(?<=[+=<>≤≥(\[{{]))(?P<start>(?:{_TERM}\+){{1,3}})\s*…\s*\+(?P<last>{_TERM})"
+)
+_REPEATED = re.compile(
+    r"=\s*(?P<term>[\w²^ ]{1,20}?)\s*\+(?:\s*(?P=term)\s*\+)*\s*…\s*\+\s*(?P=term)\s*(?==)"
+)
+_RAISED_LETTERS = re.compile(r"(?<=e)[⁺⁻⁽⁾⁰¹²³⁴-⁹]*[ᵃ-ᵡᶜᶠᶻʰ-ʸˡˢˣⁿⁱ][⁺⁻⁽⁾⁰¹²³⁴-⁹ᵃ-ᵡᶜᶠᶻʰ-ʸˡˢˣⁿⁱ]*")
 _BASE = re.compile(r"log_\{?(\w)(?:\}|\b)")
 _CONDITIONAL = re.compile(r"\s*\|\s*[XZx]\s*(?=[)\]])")
 
@@ -47,6 +57,8 @@ def undressed(text: str) -> str:
     text = "\n".join(map(_without_columns, text.lstrip("\ufeff").strip().splitlines()))
     text = _QUOTE.sub("", _DRESS.sub("", _LINK.sub(r"\1", text)))
     text = _ALIAS.sub(r"\1 = ", _RAISED_PLUS.sub("plus ", text)).replace("%*%", "*")
+    text = _RAISED_LETTERS.sub(lambda m: f"^({unicodedata.normalize('NFKC', m[0])})", text)
+    text = re.sub(r"\bSUM(?![A-Za-z])", "sum", text)
     return re.sub(r"\.\.\.+|[⋯⋮]", "…", _EMPHASIS.sub(lambda m: m[1] or m[2], text))
 
 
@@ -68,7 +80,7 @@ def spelled_out(formula: str) -> str:
     if ";" in formula:
         formula = _SEMICOLON_MATRIX.sub(_by_rows, formula)
     if "…" in formula:
-        formula = _MATRIX.sub(_dotted_matrix, _SERIES.sub(_series, formula))
+        formula = _MATRIX.sub(_dotted_matrix, _SERIES.sub(_series, _REPEATED.sub("", formula)))
     return formula
 
 
@@ -86,8 +98,19 @@ def _general(first: str, last: str) -> str | None:
 
 
 def _series(match: re.Match[str]) -> str:
-    term = _general(match[1], match[2])
-    return f"sum({term}) " if term else match[0]
+    """The sum, from the term with a 1. Each term between that and the dots must be the next."""
+    terms = re.findall(rf"({_TERM})\+", match["start"])
+    for place, first in enumerate(terms):
+        term = _general(first, match["last"])
+        written = ("".join(_NUMBERED.sub(r"_\1", _with_digits(t)).split()) for t in terms[place:])
+        expected = ("".join((term or "").replace("_i", f"_{n}").split()) for n in count(1))
+        if term and all(a == b for a, b in zip(written, expected, strict=False)):
+            return "".join(f"{other}+" for other in terms[:place]) + f" sum({term}) "
+    return match[0]
+
+
+def _with_digits(term: str) -> str:
+    return term.translate(str.maketrans({"₁": "_1", "₂": "_2", "₃": "_3"}))
 
 
 def _dotted_matrix(match: re.Match[str]) -> str:

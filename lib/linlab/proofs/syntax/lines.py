@@ -66,10 +66,11 @@ class Line:
     leads: bool = True
     bracketed: bool = False
     typed: str = ""  # the rows of the student's text that it stands in
+    place: int = 0  # where it starts, in the text as it was read
     words: str = ""
     opening: str = ""
     after: str = ""
-    link: str | None = None  # for a formula with no relation, words before it that say "equals"
+    link: str | None = None  # the words before it, if they say that something equals it
     sentence: int = 0
     chain: Chain = field(default_factory=lambda: Chain(False, [], []))
     rereadings: list[Chain] = field(default_factory=list)
@@ -111,6 +112,11 @@ class Line:
 @memory.cached
 def count_relations(text: str) -> int:
     return sum(match["relation"] is not None for match in _SIGMA_OR_RELATION.finditer(text))
+
+
+def _first_member(text: str) -> str:
+    relations = (m for m in _SIGMA_OR_RELATION.finditer(text) if m["relation"])
+    return next((text[: m.start()].rstrip() for m in relations), text)
 
 
 def _with_each_sign(line: Line) -> list[Line]:
@@ -159,9 +165,10 @@ class LineReader:
         steps = 0
         for place, line in enumerate(self._lines):
             self._place, claims = place, count_relations(line.text)
-            if not claims and not self._is_continued(place):
-                if line.link and sum(map(len, self.worded.values())) < _MAX_WORDED:
-                    self._read_worded(place, len(kept))
+            is_lone = not claims and not self._is_continued(place)
+            if line.link and (is_lone or claims):
+                self._read_worded(place, kept)
+            if is_lone:
                 continue
             if re.match(r"det\s*[<>!≠]", line.text):
                 continue
@@ -183,20 +190,28 @@ class LineReader:
                 break
         return kept
 
-    def _read_worded(self, place: int, lines_before: int) -> None:
+    def _read_worded(self, place: int, kept: list[Line]) -> None:
         """After "which equals", a formula may go on from the one before, a chain or a goal."""
         line, previous = self._lines[place], self._lines[max(place - 1, 0)]
-        if (value := self.expression(line.text)) is None:
+        text = _first_member(line.text)
+        value = self.expression(text) if sum(map(len, self.worded.values())) < _MAX_WORDED else None
+        if value is None or (text != line.text and not value.meaning().args):
             return
         starts = [side for goal in self._theorem.goals for side in goal.equation]
-        starts = [side.moved(0, 0) for side in starts if value.meaning().args]
+        starts = [side for side in starts if value.meaning().args]
         is_subject = previous is not line and len((line.link or "").split()) < 6
         if is_subject and (subject := self.expression(previous.text)):
-            starts.insert(0, subject.moved(0, 0))
-        line.chain = Chain(True, [value], ["="])
-        line.rereadings = [Chain(False, [start, value], ["="]) for start in starts]
-        line.leads, line.is_implied = False, True
-        self.worded.setdefault(lines_before, []).append(line)
+            starts.insert(0, subject)
+        if moment := cues.HAS_MOMENT.search(line.link or ""):
+            # The words may mean any sum in the latest formula, or one term of it.
+            members = (member for other in kept[-1:] for member in other.chain.members[-1:])
+            sums = [node for member in members for node in member.walk() if node.op == "sum"]
+            meant = [*starts[: int(is_subject)], *sums, *(total.args[0] for total in sums)]
+            starts = [Node("Var" if moment[1] else "E", (node,)) for node in meant]
+        chains = [Chain(False, [start.moved(0, 0), value], ["="]) for start in starts]
+        worded = replace(line, text=text, leads=False, is_implied=True, rereadings=chains)
+        worded.chain = Chain(True, [value], ["="])
+        self.worded.setdefault(len(kept), []).append(worded)
 
     def expression(self, text: str, has_entries: bool = False) -> Node | None:
         """A short formula with no relation, parsed, if it can be."""

@@ -111,6 +111,10 @@ class Vocabulary:
                 if "hat" in typeset:
                     self._by_key.setdefault(spelling(name) + "hat", name)
                     self._by_key.setdefault(name[0] + "hat" + spelling(name[1:]), name)
+        for name in self.latex:
+            if re.fullmatch(r"I(?:_\w+)?", name):
+                for letter in ("Id", "E") if name[1:] else ("Id",):
+                    self._by_key.setdefault(letter + spelling(name[1:]), name)
         lowered = [key.lower() for key in self._by_key]
         self._by_lower = {
             key.lower(): name

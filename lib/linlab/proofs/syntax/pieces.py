@@ -267,7 +267,8 @@ class Scanner:
         is_product = len(word) == 2 and all(
             vocabulary.exact(c) or self._is_defined(c) for c in word
         )
-        if is_product and re.search(r"(?:[‖−]|\s-)$", self._text[: match.start()][-2:]):
+        operator = r"[‖−]$|\s-$" if word.islower() else r"[‖−'′ᵀ]$|\s-$"
+        if is_product and re.search(operator, self._text[: match.start()][-2:]):
             return True
         if word.isalpha() and word[1:].islower() and _PROSE.fullmatch(word):
             # "Try" is no trace of y.

@@ -8,6 +8,11 @@ from linlab.proofs.syntax.latex_input import END_MATH, GAP, MATH
 from linlab.proofs.syntax.names import Vocabulary
 from linlab.proofs.syntax.pieces import LINKING, Kind, Piece, Scanner
 
+_BULLET = re.compile(r"[ \t]*[-*] ")
+_DETERMINERS = frozenset(
+    re.findall(r"\w+", "the its itself their this that our an la le les sa son die der das el su")
+)
+
 
 @dataclass
 class Formula:
@@ -58,7 +63,8 @@ class _Finder:
             if self._belongs(run, item, following):
                 run.append(item)
                 continue
-            if item.kind == Kind.WORD and run and run[-1].kind == Kind.OPERATOR:
+            is_dangling = run and (run[-1].kind == Kind.OPERATOR or _is_described(run, item))
+            if item.kind == Kind.WORD and is_dangling:
                 run.pop()
             finish()
             if item.kind == Kind.REMARK:
@@ -80,6 +86,8 @@ class _Finder:
             return is_sign and following[0].kind == Kind.OPERAND and MATH not in following[0].edge
         if item.kind != Kind.WORD:
             return item.kind in (Kind.OPERAND, Kind.OPERATOR, Kind.RELATION)
+        if _is_described(run, item):
+            return False
         if run and run[-1].kind in (Kind.OPERATOR, Kind.RELATION):
             is_dash = run[-1].text in "-–—" and after is not None and after.kind == Kind.WORD
             return not is_dash and item.text.lower() != "by" and not item.edge
@@ -134,10 +142,21 @@ class _Finder:
         if operand.kind != Kind.OPERAND or operand.edge.strip(GAP):
             return False
         if not (_has_relation(row) and _has_relation(run)):
-            return True
+            return not (_has_relation(row) and self._is_next_bullet(run[0], sign))
         if sign.text not in "-−–*":
             return True
         return GAP in sign.edge or (not sign.in_math and sign.spaces > 3 and operand.spaces > 0)
+
+    def _is_next_bullet(self, above: Piece, sign: Piece) -> bool:
+        """Whether a row starts as the row above does, with a dash or a star and then a space."""
+        starts = (self._text.rfind("\n", 0, piece.start) + 1 for piece in (above, sign))
+        first, second = (_BULLET.match(self._text, start) for start in starts)
+        return bool(first and second and first[0] == second[0]) and not sign.in_math
+
+
+def _is_described(run: list[Piece], word: Piece) -> bool:
+    """As in "= its transpose", where words stand for the other side."""
+    return bool(run) and run[-1].kind == Kind.RELATION and word.text in _DETERMINERS
 
 
 def _has_relation(items: list[Piece]) -> bool:

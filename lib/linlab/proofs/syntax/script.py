@@ -1,7 +1,7 @@
 """Reads a proof into lines: each formula, parsed, with what the words around it say."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from linlab.proofs import memory
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -70,6 +70,11 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
         remarks[-1].fault = Fault(Problem.FALSE, correction)
     said = (_spoken(document, one, theorem, reader) for one in find_spoken(document, formulas))
     spoken = [line for line in said if line]
+    for line in (line for line in spoken if line.chain.members[0].op == "diff"):
+        # A derivative that is given in words is working like any other, if it is right.
+        step = replace(line, leads=False, is_aside=False, is_remark=False, is_implied=True)
+        before = sum(other.place <= line.place for other in lines)
+        reader.worded.setdefault(before, []).insert(0, step)
     text = document.strip(" \n.…")
     return Script(lines, text, ends_in_words, is_reversible, reader.worded, remarks, spoken)
 
@@ -77,7 +82,7 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
 def _aside(document: str, place: int, text: str) -> Line:
     """A line that no step uses."""
     before, after = document[:place], document[place:]
-    line = Line(1 + before.count("\n") + before.count(WRAP), text)
+    line = Line(1 + before.count("\n") + before.count(WRAP), text, place=place)
     line.opening, line.after = SENTENCE_END.split(before[-300:])[-1], after[:300]
     line.is_aside = line.is_remark = True
     return line
@@ -142,14 +147,16 @@ def _located(
         text = (formula.interval or source).translate(_TO_SPACES).strip()
         typed = "\n".join(rows[number - 1 : number + source.count("\n") + source.count(WRAP)])
         line = Line(number, text, formula.leads, formula.bracketed, typed)
-        line.is_remark = bool(formula.interval)
+        line.is_remark, line.place = bool(formula.interval), formula.start
         if _RANGE.match(text):
             continue
         lines.append(line)
         link, after_formula = document[after_formula : formula.start], formula.end
         if not count_relations(text):
-            line.link = link[-200:] if cues.EQUALS.search(link[-80:]) else None
+            is_linked = any(cue.search(link[-80:]) for cue in (cues.EQUALS, cues.HAS_MOMENT))
+            line.link = link[-200:] if is_linked else None
             continue
+        line.link = link[-200:] if cues.BECOMES.search(link[-80:]) else None
         line.words = document[after_relation : formula.start]
         *ended, last = SENTENCE_END.split(line.words)
         sentence += bool(ended) or (formula.leads and "\n" in last and not re.search(r"\w|,", last))

@@ -1,0 +1,29 @@
+"""Reads `x_i`, row i of a matrix X that is known by name, as textbooks write it: as a column."""
+
+import re
+
+from linlab.proofs.syntax.lexer import SIGMA
+from linlab.proofs.syntax.names import Vocabulary
+
+_INDEX = r"(?:_i|_\{i\}|ᵢ)"
+_PRIME = r"(?:['′ᵀ]|\^T)"
+_BETWEEN = rf"(?:(?!{_INDEX})[^=<>,]){{0,80}}?"
+_FACTORS = r"(?:[\s*A-Z'ᵀ]|(?:inv)?\([A-Z'ᵀ^\s]{1,20}\)|\^[{(]?-1[)}]?|⁻¹){0,20}"
+# A sum passes to the rows only through a product, or the trace of one, that has no other index.
+_END = rf"(?![\s)\]]*[\^²⁻]|[^-−+=<>,]*{_INDEX})"
+
+
+def without_rows(formula: str, vocabulary: Vocabulary) -> str:
+    """The formula with `Σ x_i x_i'` as `X'X`, and `x_i'A x_i` as an entry of `X A X'`."""
+    for name, shape in vocabulary.shapes.items() if re.search(_INDEX, formula) else ():
+        if 1 in shape or len(name) > 1 or vocabulary.exact(name.lower()):
+            continue
+        row = rf"{name.lower()}{_INDEX}\s*"
+        summed = (
+            rf"{SIGMA}(?P<before>{_FACTORS}(?P<trace>tr ?[(\[]{_FACTORS})?){row}{row}{_PRIME}"
+            rf"(?(trace)(?={_FACTORS}[)\]])){_END}"
+        )
+        formula = re.sub(summed, rf" \g<before> {name}'{name} ", formula)
+        form = rf"{row}{_PRIME}({_BETWEEN}){row}"
+        formula = re.sub(form, rf"({name} \1 {name}') _{{ii}}", formula)
+    return formula
