@@ -103,7 +103,8 @@ def _whole_or_part(node: Node, kind: str) -> Iterator[tuple[Node, Node, Node]]:
 
 
 def _changed_terms(node: Node, kind: str) -> Iterator[tuple[Node, Node]]:
-    for place, arg in enumerate(node.args if node.op != "abbreviation" else ()):
+    # A slip is seldom in the first term.
+    for place, arg in reversed([*enumerate(node.args if node.op != "abbreviation" else ())]):
         own = [(arg, changed) for changed in _reweighted(arg, kind)] if node.op == "add" else []
         for term, changed in (*own, *_changed_terms(arg, kind)):
             yield term, _like(node, node.op, *node.args[:place], changed, *node.args[place + 1 :])
