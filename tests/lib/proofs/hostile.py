@@ -40,6 +40,8 @@ EXPLOSIVE = {
 TIRESOME = {
     "only words": ("slope_rho", "the slope of a line " * 990),
     "one long word": ("slope_rho", "a" * 19_000),
+    "a run of spaces": ("slope_rho", "X be the" + " " * 19_000 + "a"),
+    "vectors never described": ("rho_bounded", "u the vector " * 1_500),
     "only dollars": ("slope_rho", "$b1$ " * 3_000),
     "only brackets": ("slope_rho", "(a) " * 4_000),
     "only commands": ("slope_rho", "$" + r"\alpha\," * 2_400 + "$"),

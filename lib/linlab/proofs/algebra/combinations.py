@@ -69,8 +69,7 @@ class Combinations:
             known += [gap for own in known for gap in gaps.discriminants(own)]
             rows = [self._row(*gap, premise) for gap in dict.fromkeys(known) if gap.sign != NONZERO]
             if premise.relation == "=":
-                zero = self._algebra.subtract(*map(gaps.scalar, sides))
-                rows += [self._row(value, NULL, premise) for value in (zero, *gaps.totals(zero))]
+                rows += [self._row(zero, NULL, premise) for zero in gaps.zeros(premise.sides)]
             self._rows[premise] = rows
         return self._rows[premise]
 

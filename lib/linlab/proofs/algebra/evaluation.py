@@ -107,7 +107,9 @@ class Evaluator:
             return self._explicit.named(name, theorem.shapes[name])
         if name in theorem.identities and theorem.abstract:
             return self.symbolic.identity(theorem.identities[name])
-        if name in theorem.identities or (name == "I" and theorem.shapes):
+        if name in theorem.identities or (
+            name == "I" and (theorem.shapes or name not in theorem.vocabulary.latex)
+        ):
             return self._matrices.identity()
         indices = theorem.vocabulary.index_of.get(own, "")
         varies = [f"{indices}@{letter}"] if letter else [*indices]
@@ -159,7 +161,18 @@ class Evaluator:
             return reduce(self.plus, values)
         scale = reduce(self._algebra.multiply, [v for v in values if isinstance(v, Frac)], ONE)
         matrices = [value for value in values if not isinstance(value, Frac)]
+        if len(matrices) == 2 and all(map(self._is_own_column, matrices)):
+            matrices[0] = self._matrices.transpose(matrices[0])  # a dot product
         return self._scaled(scale, self._matrices.product(matrices)) if matrices else scale
+
+    def _is_own_column(self, value: Value) -> bool:
+        """Whether it is a student's column with an entry for each term of the sequences."""
+        if self._theorem.shapes or isinstance(value, Frac) or value.shape is None:
+            return False
+        return isinstance(value.shape[0], str) and value.shape[1] == 1
+
+    def squared_length(self, column: ExplicitMatrix) -> Frac:
+        return self._explicit.product([self._explicit.transpose(column), column]).entries[0][0]
 
     def _over(self, node: Node) -> Value:
         return self._reciprocal(self._scalar(node.args[0], "A divisor"), node.args[0])
@@ -259,6 +272,9 @@ class Evaluator:
         return self._algebra.divide(term, constant(2))
 
     def _abs(self, node: Node) -> Value:
+        value = self._visit(node.args[0])
+        if isinstance(value, ExplicitMatrix) and self._is_own_column(value):
+            return self._algebra.sqrt(self.squared_length(value))
         return self._algebra.abs(self._scalar(node.args[0], "What is inside `abs`"))
 
     def _pow(self, node: Node) -> Value:
@@ -286,6 +302,8 @@ class Evaluator:
         return self._matrices.identity()
 
     def _require_square(self, value: ExplicitMatrix | Matrix, node: Node, what: str) -> None:
+        if isinstance(value, ExplicitMatrix) and value.is_diagonal:
+            raise Fault(Problem.UNSUPPORTED, f"{what.capitalize()} of this cannot be checked.")
         if not is_square(value.shape):
             shape = shape_text(value.shape)
             message = f"Only a square matrix has {what}, and {self._quoted(node)} is {shape}."
@@ -373,10 +391,23 @@ class Evaluator:
         if isinstance(a, Frac) and isinstance(b, Frac):
             # Where expanding is the exercise, only the facts say what a variance is.
             return self._algebra.covariance(a, b, "linearity" not in self._theorem.laws)
+        if isinstance(a, ExplicitMatrix) and self._is_own_column(a) and len(values) == 1:
+            return self._of_independent(a)
         columns = [m for m in values if isinstance(m, Matrix) and fits(m.shape, (ANY, 1))]
         if len(columns) == len(values):
             return self.symbolic.covariance(columns[0], columns[-1])
         raise Fault(Problem.SHAPE, f"`{node.op}` applies to numbers or to named column vectors.")
+
+    def _of_independent(self, column: ExplicitMatrix) -> ExplicitMatrix:
+        """The variance of a column whose entries are independent is diagonal."""
+        (entry,), algebra = column.flat(), self._algebra
+        atoms = (algebra.atoms[atom] for part in entry for atom in part.degrees)
+        random = {atom.name for atom in atoms if EXPECTATION_INDEX in atom.varies}
+        if not random.issubset(self._theorem.independent):
+            message = "The entries of this column may not be independent."
+            raise Fault(Problem.UNSUPPORTED, message)
+        variance = algebra.covariance(entry, entry, "linearity" not in self._theorem.laws)
+        return self._explicit.diagonal(variance, column)
 
 
 @cache

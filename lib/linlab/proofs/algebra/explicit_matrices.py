@@ -12,10 +12,16 @@ MAX_SIDE = 4
 
 
 class ExplicitMatrix(NamedTuple):
-    """With no shape, it is its one entry times an identity of any size."""
+    """With no shape, it is its one entry times an identity of any size. With n rows and n
+    columns it is diagonal, and kept as its i-th entry there.
+    """
 
     entries: list[list[Frac]]
     shape: Shape
+
+    @property
+    def is_diagonal(self) -> bool:
+        return self.shape is not None and all(isinstance(side, str) for side in self.shape)
 
     def flat(self) -> list[Frac]:
         return [entry for row in self.entries for entry in row]
@@ -52,6 +58,9 @@ class ExplicitMatrices:
     def rows(self, entries: list[Frac], count: str) -> ExplicitMatrix:
         return ExplicitMatrix(self.literal([entries]).entries, (count, len(entries)))
 
+    def diagonal(self, entry: Frac, column: ExplicitMatrix) -> ExplicitMatrix:
+        return ExplicitMatrix([[entry]], column.shape and (column.shape[0], column.shape[0]))
+
     def each(self, change: Callable[[Frac], Frac], a: ExplicitMatrix) -> ExplicitMatrix:
         return ExplicitMatrix([[change(entry) for entry in row] for row in a.entries], a.shape)
 
@@ -61,11 +70,13 @@ class ExplicitMatrices:
 
     def add(self, a: ExplicitMatrix, b: ExplicitMatrix) -> ExplicitMatrix:
         shape = sum_shape(a.shape, b.shape)
+        self._keep_apart(a, b)
+        self._keep_apart(b, a)
         rows = zip(self._sized(a, shape), self._sized(b, shape), strict=True)
         return ExplicitMatrix([list(map(self._algebra.add, *pair)) for pair in rows], shape)
 
     def _sized(self, a: ExplicitMatrix, shape: Shape) -> list[list[Frac]]:
-        if a.shape or not shape:
+        if a.shape or not shape or isinstance(shape[0], str):
             return a.entries
         side = range(int(shape[0]))
         return [[a.entries[0][0] if r == c else ZERO for c in side] for r in side]
@@ -87,6 +98,9 @@ class ExplicitMatrices:
         if not a.shape or not b.shape:
             return self.scale(b.entries[0][0], a) if a.shape else self.scale(a.entries[0][0], b)
         shape = product_shape(a.shape, b.shape)
+        if a.is_diagonal or b.is_diagonal:
+            (weight,), other = (a.flat(), b) if a.is_diagonal else (b.flat(), a)
+            return self.each(lambda entry: self._algebra.multiply(weight, entry), other)
         if shape and isinstance(shape[0], str) and isinstance(shape[1], str):
             message = f"An {shape[0]} × {shape[1]} matrix cannot be written out here."
             raise Fault(Problem.UNSUPPORTED, message)

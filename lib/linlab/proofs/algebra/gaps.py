@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from linlab.proofs.algebra.evaluation import Value
+from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
 from linlab.proofs.algebra.polynomials import integer
-from linlab.proofs.algebra.prover import Laws, Prover
+from linlab.proofs.algebra.prover import Laws, Prover, entries
 from linlab.proofs.algebra.ring import ONE, Frac
 from linlab.proofs.algebra.signs import (
     NEGATIVE,
@@ -13,7 +15,7 @@ from linlab.proofs.algebra.signs import (
     NONZERO,
     POSITIVE,
 )
-from linlab.proofs.syntax.tree import FREE, Claim, Node
+from linlab.proofs.syntax.tree import FREE, Claim, Equation, Node
 
 SIGN_OF = {">": POSITIVE, ">=": NONNEGATIVE, "<": NEGATIVE, "<=": NONPOSITIVE, "!=": NONZERO}
 MAX_SQUARES = 6
@@ -81,7 +83,7 @@ class Gaps:
         """An inequality, its square and its sum; or what an equation calls a sum of squares."""
         if claim.relation == "=":
             for own, other in (claim.sides, claim.sides[::-1]):
-                if own.meaning().op in ("sum", "E", "Var") and self._is_square(own):
+                if self.is_sum_of_squares(own):
                     yield Gap(self.scalar(other), NONNEGATIVE)
             return
         (high, low), sign = map(self.scalar, claim.sides), SIGN_OF[claim.relation]
@@ -92,6 +94,19 @@ class Gaps:
         if not low.num.is_zero and not self.signs.of_fraction(low) & NEGATIVE:
             yield Gap(self._squares(high, low), sign)
         yield from (Gap(total, sign) for total in self.totals(gap))
+
+    def is_sum_of_squares(self, node: Node) -> bool:
+        """Whether it is written as one, or as a variance or a squared length."""
+        node = node.meaning()
+        if node.op in ("sum", "E", "Var"):
+            return self._is_square(node)
+        lengths = self._lengths(node.args[0].meaning() if is_squared(node) else node)
+        return any(length == self._evaluator.value(node) for length in lengths)
+
+    def zeros(self, equation: Equation) -> Iterator[Frac]:
+        """What an equation says is zero: entry by entry, and summed."""
+        for zero in entries(self._evaluator.difference(*map(self._evaluator.value, equation))):
+            yield from (zero, *self.totals(zero))
 
     def totals(self, value: Frac) -> Iterator[Frac]:
         """What holds for each i, or each outcome, holds for the sum or the expectation too."""
@@ -115,9 +130,10 @@ class Gaps:
                 yield Gap(algebra.fraction(value, ONE.num), NONNEGATIVE)
 
     def written(self, sides: list[Node]) -> list[Gap]:
-        """The sums, expectations and variances written here that cannot be negative."""
+        """The sums, expectations, variances and lengths written here that cannot be negative."""
         found: dict[Frac, None] = {}
         for node in (node for side in sides for node in side.walk()):
+            found |= dict.fromkeys(self._lengths(node))
             if node.op not in ("sum", "E", "Var") or len(found) >= MAX_SQUARES:
                 continue
             value, term = self._evaluator.value(node), self._evaluator.value(node.args[0])
@@ -131,6 +147,16 @@ class Gaps:
                     found[self._squares(value, signed)] = None
         return [Gap(value, NONNEGATIVE) for value in found]
 
+    def _lengths(self, node: Node) -> Iterator[Frac]:
+        """The squared length of a written column, where it is |v|, v'v or v·v."""
+        evaluator = self._evaluator
+        values = map(evaluator.value, node.args if node.op in ("mul", "abs") else ())
+        factors: list[Value] = [value for value in values if isinstance(value, ExplicitMatrix)]
+        if factors and (node.op == "abs" or len(factors) % 2 == 0):
+            column = evaluator.combined("mul", factors[len(factors) // 2 :])
+            if isinstance(column, ExplicitMatrix) and column.shape and column.shape[1] == 1:
+                yield evaluator.squared_length(column)
+
     def sizes(self, sides: list[Node]) -> Iterator[Gap]:
         """That |a| ≥ ±a and Σ|a| ≥ ±Σa, for each that is written here."""
         for node in (node for side in sides for node in side.walk()):
@@ -140,8 +166,9 @@ class Gaps:
                 signed = Node(node.op, body.args, text=node.text)
             else:
                 continue
-            ends = self._either_side(self.scalar(node), self.scalar(signed))
-            yield from (Gap(end, NONNEGATIVE) for end in ends)
+            if isinstance(value := self._evaluator.value(signed), Frac):
+                ends = self._either_side(self.scalar(node), value)
+                yield from (Gap(end, NONNEGATIVE) for end in ends)
 
     def _either_side(self, bound: Frac, value: Frac) -> tuple[Frac, Frac]:
         return self._algebra.subtract(bound, value), self._algebra.add(bound, value)

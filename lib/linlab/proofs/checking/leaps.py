@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
-from linlab.proofs.algebra.gaps import is_squared
+from linlab.proofs.algebra.combinations import combinations_of
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.forms import has_log, has_operation, operands_of, terms_of, unsigned
 from linlab.proofs.checking.goals import Goals
@@ -86,13 +86,12 @@ class Leaps:
         there is to find the square, and each name in the step says which fact it uses.
         """
         defining = {self._theorem.fact_defining.get(name) for name in step.claim.names()}
-        nodes = (node for side in step.claim.sides for node in side.walk())
         return (
             self._theorem.proves_inequality
             and step.claim.relation == "="
-            and not step.reasons.results
-            and defining.issuperset(step.reasons.cited)
-            and any(node.op == "sum" and is_squared(node.args[0].meaning()) for node in nodes)
+            and not self._theorem.shapes
+            and defining.issuperset(step.support)
+            and any(map(combinations_of(self._prover).gaps.is_sum_of_squares, step.claim.sides))
         )
 
     def _expands_unseen(self, used: list[Step]) -> Step | None:

@@ -129,7 +129,11 @@ def _with_each_sign(line: Line) -> list[Line]:
 
 class LineReader:
     def __init__(
-        self, theorem: ParsedTheorem, lines: list[Line], nicknames: dict[str, str]
+        self,
+        theorem: ParsedTheorem,
+        lines: list[Line],
+        nicknames: dict[str, str],
+        columns: dict[str, Node],
     ) -> None:
         self._theorem = theorem
         self._own = theorem.vocabulary
@@ -148,6 +152,9 @@ class LineReader:
                 self._define(name, Abbreviation(side))
         for word, name in nicknames.items():
             self._define(word, Abbreviation(Node("name", (), text=name)))
+        self._columns = columns
+        for word, body in columns.items():
+            self._define(word, Abbreviation(body))
         if theorem.independent and list(theorem.counts) == ["i"]:
             self._define(_DELTA, Abbreviation(KRONECKER))
 
@@ -469,6 +476,8 @@ class LineReader:
     def _is_new(self, name: str, declared: bool, place: int) -> bool:
         """Without "let", a line about a known name is a claim, and a misspelt name is not new."""
         own = self._own
+        if name in self._columns and declared and "rows(" in self._lines[place].text:
+            return True
         if own.exact(name) or name in ("i", "j", "E"):
             return False
         if own.function(name):

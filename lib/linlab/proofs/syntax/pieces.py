@@ -270,6 +270,8 @@ class Scanner:
         operator = r"[‖−]$|\s-$" if word.islower() else r"[‖−'′ᵀ]$|\s-$"
         if is_product and re.search(operator, self._text[: match.start()][-2:]):
             return True
+        if is_product and not word.islower() and self._text[match.start() - 1] in "'’′ᵀ":
+            return True
         if word.isalpha() and word[1:].islower() and _PROSE.fullmatch(word):
             # "Try" is no trace of y.
             parts = [] if word.lower() == "try" else vocabulary.resolve(word) or []

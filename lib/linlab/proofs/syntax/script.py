@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from linlab.proofs import memory
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.columns import with_bold_ones, with_columns
 from linlab.proofs.syntax.false_claims import find_false_claims
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, MATH, ROW, WRAP, plain_document
 from linlab.proofs.syntax.layout import undressed
@@ -27,7 +28,9 @@ _RANGE = re.compile(r"(?:1\s*(?:<=|≤)\s*)?[ijkl]\s*(?:=\s*1|<=|≤|!=|≠|=\s*
 _LABEL_BEFORE = re.compile(r"(?:\(?(\w{1,30})\)?\s*:|^\s*\(?(\d{1,2})[.)])[^:\n]{0,12}$")
 _LABEL_AFTER = re.compile(r"[ \t.,\ue000-\ue005]*\((\w{1,3})\)")
 _BY = re.compile(
-    rf"[ \t,{MATH}{END_MATH}{GAP}]*\n?[ \t(\[]*(?:by|using|from)\b([^\n=.{ROW}]*)", re.IGNORECASE
+    rf"[ \t,{MATH}{END_MATH}{GAP}]{{0,200}}+\n?[ \t(\[]{{0,200}}+"
+    rf"(?:by|using|from)\b([^\n=.{ROW}]*)",
+    re.IGNORECASE,
 )
 
 
@@ -50,19 +53,23 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
             raise TooLarge(f"it has over {MAX_CHARACTERS} characters")
         memory.weigh(len(text) // 50)
         typed = undressed(text)
-        document = with_plain_limits(plain_document(typed, theorem.vocabulary.knows))
-        document = with_products(document, theorem)
+        document = with_plain_limits(
+            plain_document(with_bold_ones(typed, theorem), theorem.vocabulary.knows)
+        )
+        document, columns = with_columns(document, theorem)
+        document = with_products(document, theorem, bool(columns))
         for written, name in theorem.aliases:
             document = written.sub(f" {name} ", document)
         nicknames = find_nicknames(document, theorem)
-        formulas = find_formulas(document, theorem.vocabulary, theorem.citable)
+        vocabulary = theorem.vocabulary.with_name("I", "I") if columns else theorem.vocabulary
+        formulas = find_formulas(document, vocabulary, theorem.citable)
     except TooLarge as fault:
         return Script([Line(1, text.strip()[:60], fault=fault)], text[:60])
     formulas = with_intervals(document, formulas)
     lines, ending = _located(document, typed.split("\n"), formulas, theorem)
     ends_in_words = re.search(r"[^\W\d]{2,}\W+[^\W\d]{2,}", ending[:200]) is not None
     is_reversible = cues.REVERSIBLE.search(document) is not None
-    reader = LineReader(theorem, lines, nicknames)
+    reader = LineReader(theorem, lines, nicknames, columns)
     lines = reader.read()
     remarks = [_remark(document, remark, reader) for remark in find_remarks(document, formulas)]
     for place, words, correction in find_false_claims(document):
