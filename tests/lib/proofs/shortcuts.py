@@ -79,6 +79,18 @@ def cited_jumps(spec):
                     yield "\n".join(f"{start} by {fact}\n{goal} by {by}" for goal in spec["goals"])
 
 
+def unfolded_goals(spec):
+    """The goals with one name replaced by its definition, and perhaps then as they are."""
+    facts, goals = _facts(spec), [link for goal in spec["goals"] for link in _links(goal)]
+    stated = [" ".join(goal) for goal in goals]
+    for name, body in facts:
+        unfolded = [re.sub(rf"\b{re.escape(name)}\b", f"({body})", goal) for goal in stated]
+        if name.isidentifier() and unfolded != stated:
+            for start in ([], [" = ".join(fact) for fact in facts]):
+                yield "\n".join([*start, *unfolded])
+                yield "\n".join([*start, *unfolded, *stated])
+
+
 def short_cuts(name):
     spec = THEOREMS[name].spec()
     for opening, start in openings(spec):

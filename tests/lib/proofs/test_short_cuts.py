@@ -5,7 +5,13 @@ import random
 import pytest
 
 from tests.lib.proofs.corpus import DRAWN, THEOREMS
-from tests.lib.proofs.shortcuts import cited_jumps, rewarded, short_cuts
+from tests.lib.proofs.shortcuts import (
+    ONE_STEP_GOALS,
+    cited_jumps,
+    rewarded,
+    short_cuts,
+    unfolded_goals,
+)
 
 SAMPLE = 20
 
@@ -20,6 +26,14 @@ def test_short_cuts_earn_nothing(name):
 def test_a_cited_goal_after_one_copied_fact_earns_nothing(name):
     jumps = [(text, text) for text in cited_jumps(THEOREMS[name].spec())]
     assert rewarded(name, random.Random(name).sample(jumps, min(SAMPLE, len(jumps)))) == []
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_a_goal_with_a_definition_put_in_is_still_a_jump(name):
+    """Going from there to the goal is one true step after a jump, and may earn a little."""
+    most = ONE_STEP_GOALS.get(name, 0.2)
+    texts = unfolded_goals(THEOREMS[name].spec())
+    assert [text for text in texts if THEOREMS[name].check(text).credit > most] == []
 
 
 @pytest.mark.parametrize("start", ["", "2*BSS = 2*#\n", "BSS - # = 0\n"])

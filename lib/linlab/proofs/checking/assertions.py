@@ -10,6 +10,7 @@ from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.step_size import StepSize
 from linlab.proofs.checking.steps import Reasons, State, Step
+from linlab.proofs.checking.unfolded_goals import asserts_unfolded_goal
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.tree import Claim, Node, outline
 
@@ -30,6 +31,8 @@ class Assertions:
         if reasons.cited and (
             self._drops_cross_term(step, reasons) or self.skips_a_covariance(step, reasons)
         ):
+            return True
+        if asserts_unfolded_goal(self._prover, self._page, step, reasons):
             return True
         is_goal, last = self._is_as_printed(step), step.claim.sides[1]
         if is_goal and (self._undoes_a_factor(step) or self._inverts_unseen(step, reasons)):

@@ -19,6 +19,7 @@ from linlab.proofs.checking.forms import has_operation
 from linlab.proofs.checking.operations import drops_a_sum
 from linlab.proofs.checking.remarks import follows_at_last, judge_remarks
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, State, Step, rests_on
+from linlab.proofs.checking.unfolded_goals import definitions_put_in
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lines import Line
@@ -98,7 +99,10 @@ def _prove_afterwards(
 
 
 def _is_unproved_goal(derivation: Derivation, step: Step) -> bool:
-    return step.state != State.FOLLOWS and derivation.goals.is_stated_somehow(step)
+    return step.state != State.FOLLOWS and (
+        derivation.goals.is_stated_somehow(step)
+        or bool(definitions_put_in(derivation.prover, derivation.page, step.claim))
+    )
 
 
 def _conclude(derivation: Derivation) -> None:
