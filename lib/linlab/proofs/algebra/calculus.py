@@ -19,7 +19,10 @@ _TOO_HIGH = "Only first and second derivatives can be checked."
 class Derivative:
     """By one symbol. `functions` depend on it, and every other name is held fixed."""
 
-    def __init__(self, algebra: Algebra, variable: str, functions: Collection[str]) -> None:
+    def __init__(
+        self, algebra: Algebra, variable: str, functions: Collection[str], indices: str = ""
+    ) -> None:
+        self._indices = indices  # the variable's, if it is a sequence
         self._algebra = algebra
         self._variable = variable
         self._functions = functions
@@ -48,6 +51,7 @@ class Derivative:
                 return ZERO
             if "@" in name or "," in name:
                 raise Fault(Problem.UNSUPPORTED, _TOO_HIGH)
+            varies = varies.union(self._indices)
             return algebra.atom("symbol", derivative_name(name, self._variable), (), varies)
         slopes = [self.of(arg) for arg in args]
         if not any(slope.num for slope in slopes):
@@ -61,10 +65,13 @@ class Derivative:
             return algebra.divide(slopes[0], algebra.multiply(constant(2), itself))
         if kind in ("moment", "total"):
             held = [algebra.atoms[atom] for atom in inner]
+            is_own_index = name in self._indices
+            if is_own_index and any(a.name.partition("[")[0] in self._functions for a in held):
+                raise Fault(Problem.UNSUPPORTED, _TOO_HIGH)
             if not any(a.name == self._variable and name in a.varies for a in held):
                 return algebra.total(name, slopes[0], kind == "moment")
             # By the i-th of a sequence, only the i-th term of a sum moves.
-            if not any(a.kind in ("moment", "total") for a in held):
+            if not any(a.kind in ("moment", "total") and name not in a.varies for a in held):
                 return slopes[0]
         raise Fault(
             Problem.UNSUPPORTED, "This may have no derivative, or none that can be checked."

@@ -8,6 +8,7 @@ from functools import cache, reduce
 from typing import Any
 
 from linlab.proofs import memory
+from linlab.proofs.algebra import rewriting
 from linlab.proofs.algebra.calculus import Derivative, gradient
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrices, ExplicitMatrix
 from linlab.proofs.algebra.ring import (
@@ -190,10 +191,22 @@ class Evaluator:
         return self._root(self._scalar(node.args[0], "What is under a root"), node.args[0])
 
     def _root(self, value: Frac, node: Node) -> Frac:
-        if self._source is not None and self._algebra.signs.of_fraction(value) & NEGATIVE:
+        if self._source is not None and self._may_be_negative(node):
             message = f"This takes the root of {self._quoted(node)}, which may be negative."
             raise Fault(Problem.ROOT, message, node.start)
         return self._algebra.sqrt(value)
+
+    def _may_be_negative(self, node: Node) -> bool:
+        """A sum of squares shows its sign as it is written, and not once it is multiplied out."""
+        node, value = node.meaning(), self.value(node)
+        if not isinstance(value, Frac):
+            return True
+        if node.op == "Var" or not self._algebra.signs.of_fraction(value) & NEGATIVE:
+            return False
+        if node.op == "pow" and node.args[1].bare().text == "2":
+            return False
+        keeps_sign = node.op in ("sum", "E", "add", "mul", "over")
+        return not keeps_sign or any(map(self._may_be_negative, node.args))
 
     def _log(self, node: Node) -> Value:
         value = self._scalar(node.args[0], "What is inside `log`")
@@ -232,6 +245,8 @@ class Evaluator:
             message = (
                 f"A derivative is by {known}." if known else "This exercise has no derivatives."
             )
+            if f"{variable}hat" in theorem.vocabulary.variables:
+                message += f" It stands for the variable too, and `{variable}` is the true value."
             raise Fault(Problem.UNSUPPORTED, message)
         for part in body.walk() if self._source is not None else ():
             power = self._scalar(part.args[1], "A power").rational() if part.op == "pow" else None
@@ -244,7 +259,8 @@ class Evaluator:
             return gradient(self.symbolic, number, vector, functions)
         if not isinstance(value, Frac) or not isinstance(vector, Frac):
             raise Fault(Problem.SHAPE, "Differentiate a matrix entry by entry.")
-        slope = Derivative(algebra, variable, functions).of(value)
+        indices = theorem.vocabulary.index_of.get(variable, "")
+        slope = Derivative(algebra, variable, functions, indices).of(value)
         if variable == node.text:
             return slope
         return algebra.multiply(algebra.multiply(constant(2), self._root(vector, node)), slope)
@@ -316,10 +332,30 @@ class Evaluator:
         if isinstance(value, Frac):
             return self._reciprocal(value, node)
         self._require_square(value, node, "an inverse")
-        if self._source is not None and not self._matrices.invertible(value):
+        if self._source is not None and not self._is_invertible(value):
             message = f"This inverts {self._quoted(node)}, which may have no inverse."
             raise Fault(Problem.DIVISION, message, node.start)
         return self._matrices.inverse(value)
+
+    def _is_invertible(self, value: ExplicitMatrix | Matrix) -> bool:
+        """As written, or because the facts make it a matrix that is assumed to be."""
+        if self._matrices.invertible(value):
+            return True
+        if not isinstance(value, Matrix):
+            return False
+        source, self._source = self._source, None
+        try:
+            groups = self._theorem.facts.values()
+            gaps = [self.difference(*map(self.value, w.equation)) for own in groups for w in own]
+        finally:
+            self._source = source
+        symbolic, facts = self.symbolic, [gap for gap in gaps if isinstance(gap, Matrix)]
+        alike = [symbolic.subtract(value, m) for m in symbolic.regular if m.shape == value.shape]
+        return any(
+            rewriting.follows(symbolic, facts, gap, search)
+            for search in (False, True)
+            for gap in alike
+        )
 
     def _det(self, node: Node) -> Value:
         value = self._visit(node.args[0])

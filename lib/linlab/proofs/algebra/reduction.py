@@ -50,6 +50,11 @@ def _reduced(matrices: SymbolicMatrices, matrix: Matrix, rules: dict[Word, Matri
             for end in range(start + 1, len(word) + 1):
                 if (value := rules.get(word[start:end])) is not None:
                     return matrices.between(word[:start], value, word[end:])
+            if letter.kind == "inv" and rules:
+                inner = _reduced(matrices, letter.inside, rules)
+                if inner.terms and inner.terms != letter.inside.terms:
+                    value = matrices.inverse(inner)
+                    return matrices.between(word[:start], value, word[start + 1 :])
             if letter.kind not in ("E", "tr"):
                 continue
             (inside,) = letter.inside.terms

@@ -20,6 +20,7 @@ from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.copies import restated
 from linlab.proofs.checking.first_steps import is_verbatim
 from linlab.proofs.checking.goals import Goals
+from linlab.proofs.checking.identities import by_differentiating
 from linlab.proofs.checking.leaps import Leaps
 from linlab.proofs.checking.operations import wrong_operation
 from linlab.proofs.checking.page import Page
@@ -91,7 +92,9 @@ class Derivation:
         if step.claim.relation == "=" and not any(entry.num for entry in entries(gap)):
             reasons: Reasons | None = Reasons()
         else:
-            reasons = self.search.find(step, sound) or self._as_cited(step, sound)
+            reasons = by_differentiating(self.prover, step, sound)
+            if reasons is None or self.readings.is_refuted(step.claim):
+                reasons = self.search.find(step, sound) or self._as_cited(step, sound)
         if reasons and reasons.cited and self.is_only_asserted(step, reasons):
             reasons = self.search.find(step, sound, len(reasons.cited) - 1) or reasons
         if reasons and step.claim.relation == "=" and (message := self._false_rule(step, reasons)):
@@ -289,6 +292,13 @@ class Derivation:
     def results_before(self, step: Step) -> list[Result]:
         earlier = set(self.steps[: self.steps.index(step)])
         return [result for result in self.sound_results() if earlier.issuperset(result.steps)]
+
+    def forget(self, line: Line) -> None:
+        """Takes back the steps of a line, which is to be read in another way."""
+        self.steps = [step for step in self.steps if step.line is not line]
+        self.results = [result for result in self.results if result.steps[-1].line is not line]
+        self.page.taken = [step for step in self.page.taken if step.line is not line]
+        self.update_sound()
 
     def update_sound(self) -> None:
         self.sound = {

@@ -10,11 +10,12 @@ from linlab.proofs.faults import Fault
 from linlab.proofs.numeric.refutation import refute
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.functions import FUNCTIONS
+from linlab.proofs.syntax.lexer import WORD
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.names import spelling
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 
-_CHANCE = re.compile(r"\b(?:E|Var|Cov)\b")
+_CHANCE = re.compile(r"\b(?:E|Var|Cov|Corr)\b")
 _DEPENDS_ON_RANGE = re.compile(r"sqrt|abs|[√|<>≤≥]|1/2|\.5")
 _FUNCTION = re.compile("|".join(word for f in FUNCTIONS.values() for word in f.spellings))
 _BUDGET = 20_000
@@ -31,6 +32,8 @@ class Rule(NamedTuple):
 
 def rule_in(line: Line, lines: list[Line]) -> Rule | None:
     """The rule that a line states, unless it has a condition that cannot be read."""
+    if _is_naming(line):
+        return None
     place = lines.index(line)
     before = lines[place - 1] if place and lines[place - 1].rule_letters else None
     beside = [o for o in lines if o.sentence == line.sentence and o is not line and o is not before]
@@ -45,6 +48,11 @@ def rule_in(line: Line, lines: list[Line]) -> Rule | None:
     is_positive = bool(cues.POSITIVE.search(" ".join([line.around, *nearby])))
     is_universal = bool(cues.FOR_ALL.match(line.after)) and not is_positive
     return Rule(line.text, line.rule_letters, "", is_positive, is_universal)
+
+
+def _is_naming(line: Line) -> bool:
+    """As `W_1 = W` is, which sets one symbol to another."""
+    return re.fullmatch(rf"\s*{WORD}\s*=\s*{WORD}\s*", line.text) is not None
 
 
 def _is_condition(first: Line, second: Line) -> bool:

@@ -14,6 +14,7 @@ from linlab.proofs.checking.circularity import (
     is_explained,
 )
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.endings import name_definitions
 from linlab.proofs.checking.first_steps import is_verbatim
 from linlab.proofs.checking.forms import has_operation
 from linlab.proofs.checking.operations import drops_a_sum
@@ -24,6 +25,7 @@ from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parser import Chain
+from linlab.proofs.syntax.tree import Claim
 
 _MAX_CONCLUSIONS = 3
 _MAX_NEAR = 6
@@ -35,6 +37,7 @@ def review(derivation: Derivation) -> None:
         _look_back(derivation)
         _conclude(derivation)
         _refuse_leaps_short_of_goals(derivation)
+        name_definitions(derivation)
         _refuse_goals_in_disguise(derivation)
         _refuse_unexplained(derivation)
         _refuse_dropped_sums(derivation)
@@ -64,6 +67,11 @@ def _prove_afterwards(
 ) -> None:
     """Working backwards from the goal proves it only where the steps are said to reverse."""
     following = next((s for s in later if s.chain != step.chain and not s.line.bracketed), None)
+    own = [other for other in later if other.chain == step.chain]
+    if following is None and own and step.goal is None:
+        # As in `a = b = c`, where c is the definition of a.
+        whole = Claim((step.claim.sides[0], own[-1].claim.sides[1]))
+        following = own[0] if derivation.page.is_definition(whole) else None
     if following is None:
         return
     if derivation.is_reversible(step.line):

@@ -6,7 +6,7 @@ from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.forms import Forms, has_log, operands_of, terms_of
 from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.steps import Reasons, Result, Step, rests_on
-from linlab.proofs.syntax.tree import Claim, Equation, outline
+from linlab.proofs.syntax.tree import Claim, Equation, Node, outline
 
 _MAX_FORMS = 6
 
@@ -21,6 +21,7 @@ class Page:
         self._prover = prover
         self._goals = goals
         self._theorem = prover.theorem
+        self._cleared_facts: dict[str, list[Equation]] = {}
         self._seen: dict[tuple[Step, Equation, Equation | None, bool], bool] = {}
 
     def note(self, step: Step) -> None:
@@ -84,6 +85,15 @@ class Page:
             if unnamed & other.support and step not in rests_on([other]):
                 unnamed -= other.support
         return {name for name in sorted(unnamed) if not self.is_shown(step, name, reasons)}
+
+    def is_definition(self, claim: Claim) -> bool:
+        """Whether a claim gives a name as a fact defines it, up to algebra."""
+        name, body = (side.meaning() for side in claim.sides)
+        fact = self._theorem.fact_defining.get(name.text, "")
+        return name.op == "name" and any(
+            left.text == name.text and self.forms.form(right) == self.forms.form(body)
+            for left, right in self._prover.equations([fact])
+        )
 
     def quotes(self, step: Step, facts: set[str]) -> bool:
         """Whether a side of one of these facts is written in a step."""
@@ -197,11 +207,23 @@ class Page:
         stated = self._prover.given([name], (), step.claim.sides, 1)
         forms = [*stated, *self.restated.get(name, ())]
         forms = [form for form in forms if form is not step.claim.sides]
+        if any(self.is_substituted(step, e, context, unfolding) for e in self._cleared(name)):
+            return True
         if not unfolding and any(self._is_written_out(step, form) for form in forms):
             return True
         if not unfolding and any(self._is_summed(step, form, context) for form in stated):
             return True
         return any(self.is_substituted(step, form, context, unfolding) for form in forms)
+
+    def _cleared(self, name: str) -> list[Equation]:
+        """A fact `s^2 = Q/(n - 1)` as `s^2 (n - 1) = Q`, in which form it is often put in."""
+        if name not in self._cleared_facts:
+            self._cleared_facts[name] = [
+                (Node("mul", (left, right.args[1].args[0])), right.args[0])
+                for left, right in self._prover.equations([name])
+                if left.op == "pow" and [factor.op for factor in right.args] == ["sum", "over"]
+            ]
+        return self._cleared_facts[name]
 
     def _is_summed(self, step: Step, premise: Equation, context: Equation | None) -> bool:
         """Whether a step names the sum of a term that is in sight, as in a line about one

@@ -10,7 +10,7 @@ from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.spoken import is_false_as_spoken
-from linlab.proofs.checking.steps import Step
+from linlab.proofs.checking.steps import State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.numeric.refutation import refute, sides_in
 from linlab.proofs.syntax import cues
@@ -88,7 +88,13 @@ def judge_remarks(derivation: Derivation) -> None:
             if not is_known and is_false_as_spoken(derivation, said):
                 said.fault = Fault(Problem.FALSE, "What the words say here is false.")
                 remarks.append(said)
+    is_short = len(derivation.reached) < len(derivation.prover.theorem.goals)
+    has_fault = any(line.fault for line in lines) or any(
+        step.state == State.FAULTY for step in derivation.steps
+    )
     for remark in remarks:
+        if remark.lack and is_short and not has_fault:
+            remark.fault = remark.lack
         lines.insert(sum(line.number <= remark.number for line in lines), remark)
 
 

@@ -14,6 +14,7 @@ from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.entries import is_about_some_entries, require_true
 from linlab.proofs.checking.hindsight import review
 from linlab.proofs.checking.readings import OpenChain
+from linlab.proofs.checking.restating import restated_chain
 from linlab.proofs.checking.rules import is_lucky_derivative
 from linlab.proofs.checking.special_cases import SpecialCases, is_for_every_value
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, Result, State, Step
@@ -78,6 +79,12 @@ class _Walk:
             return
         line.chain, chain = self._readings.choose(line, self._chains)
         self._link(line, chain)
+        if chain is None and (
+            restated := restated_chain(self._derivation, line, self._chains[:-1])
+        ):
+            self._derivation.forget(line)
+            self._chains.pop()
+            self._link(line, restated)
         if line.defines and not line.fault:
             self._give_value(FREE + line.defines, line.chain.members[0])
 
@@ -135,6 +142,7 @@ class _Walk:
         ]
 
     def _link(self, line: Line, chain: OpenChain | None) -> None:
+        members, relations = line.chain.members, line.chain.relations
         if chain is None:
             chain = OpenChain(len(self._chains), line)
             if line.chain.continues and not self._chains:
@@ -142,9 +150,9 @@ class _Walk:
                 line.fault = Fault(Problem.SYNTAX, message, 0)
         else:
             self._chains.remove(chain)
+            members = members[-len(relations) :]  # without a left side that is only restated
         self._chains.append(chain)
-        relations = line.chain.relations if line.chain.continues else ["", *line.chain.relations]
-        for relation, member in zip(relations, line.chain.members, strict=True):
+        for relation, member in zip(["", *relations][-len(members) :], members, strict=True):
             if fault := self._readings.undefined(member, line):
                 is_remark = line.sentence == self._special_cases.sentence or (
                     line.variables and not line.leads

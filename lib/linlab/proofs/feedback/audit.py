@@ -34,8 +34,11 @@ def audit(compiled: CompiledTheorem) -> list[str]:
         lines = [_single_line(prover, number, above) for number, above in pairs]
         if all(lines) and _is_proof(compiled, "\n".join(filter(None, lines))):
             shortcut = "; ".join(f"`{line}`" for line in lines)
+            remedies = ["lower the limit"] * (theorem.limit > 1)
+            remedies += ["split a fact in two", "list in `laws` a rule that the proof should show"]
             faults.append(
-                f"Each goal falls in a single line: {shortcut}. Lower the limit or add a law."
+                f"Each goal falls in a single line: {shortcut}. "
+                f"To ask for more, {', or '.join(remedies)}."
             )
             break
     return faults

@@ -186,7 +186,18 @@ class _Sampler:
             atom, kept = algebra.atoms[number], [*self._fixed, *prover.theorem.independent]
             if atom.kind == "symbol" and atom.name not in kept:
                 values[atom.name] = Cases(prover, values).of(value) + 0 * values[atom.name]
+        if not prover.theorem.abstract and len(prover.theorem.functions) == 1:
+            self._put_curvatures(values)
         return values
+
+    def _put_curvatures(self, values: Values) -> None:
+        """A second derivative that starts at random pulls Newton's method off the assumptions."""
+        prover = self._prover
+        for left, right in (e for group in prover.theorem.derived.values() for e in group):
+            symbol, formula = map(prover.evaluator().value, (left, right))
+            if left.args[0].op == "diff" and isinstance(symbol, Frac) and isinstance(formula, Frac):
+                name = prover.algebra.describe(symbol.num)
+                values[name] = Cases(prover, values).of(formula) + 0 * values[name]
 
     def _draw_structure(self, values: Values) -> None:
         """Gives groups unequal sizes, and independent sequences outcomes that do not covary."""

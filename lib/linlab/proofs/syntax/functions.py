@@ -17,7 +17,7 @@ class Function(NamedTuple):
     arguments: int | None = 1
     reach: Literal["factor", "product"] | None = None
     of_matrix: bool = False  # `f[[a, b], [c, d]]` is f of that matrix
-    formula: str = ""  # in u, for one that is read as what it stands for
+    formula: str = ""  # in u and v, for one that is read as what it stands for
 
 
 FUNCTIONS = {
@@ -55,6 +55,7 @@ FUNCTIONS = {
         Function("E", (), r"\mathrm{E}#", reach="product"),
         Function("Var", ("var",), r"\mathrm{Var}#", reach="factor"),
         Function("Cov", ("cov",), r"\mathrm{Cov}#", arguments=2),
+        Function("Corr", ("corr",), "", arguments=2, formula="Cov(u, v)/sqrt(Var(u) Var(v))"),
     )
 }
 _BY_SPELLING = {word: f.name for f in FUNCTIONS.values() for word in f.spellings}

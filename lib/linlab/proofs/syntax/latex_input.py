@@ -59,7 +59,7 @@ _SYMBOLS = {
     **{big + side: "" for big in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")},
     **{f"var{name}": f" {name}" for name in GREEK.values()},
     **{"lt": "<", "gt": ">", "div": "/", "eqqcolon": "=:", "sum": " Σ", "_": "_", "%": "%"},
-    **{"prod": " ∏", "langle": "⟨", "rangle": "⟩"},
+    **{"prod": " ∏", "int": " ∫", "langle": "⟨", "rangle": "⟩"},
     **{"pm": "±", "mp": "∓", "partial": " ∂", "nabla": " ∇", " ": " ", "\n": WRAP},
 }
 _ACCENTS = {**_each("hat widehat", "hat"), **_each("bar overline", "bar")}
@@ -74,7 +74,7 @@ _ARGUMENTS = {
     **dict.fromkeys(_ACCENTS, "{"),
     **_each(f"{_FONTS} {_WRAPPERS} {_TEXTS} {_DROPPED}", "{"),
     **_each(f"{_FRACTIONS} {_OVERLAYS} binom", "{{"),
-    **{"sqrt": "[{", "tag": "*{"},
+    **{"sqrt": "[{", "tag": "*{", "operatorname": "*{"},
 }
 _ROW_SPACING = re.compile(r"(?<=\\\\)\[[-\d.]+ ?(?:pt|mm|cm|em|ex)\]|(?<=\\left)\.|(?<=\\right)\.")
 # A set's braces become brackets, so another sign keeps it from being read as an interval.

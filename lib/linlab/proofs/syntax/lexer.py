@@ -10,6 +10,7 @@ from linlab.proofs.syntax.names import Vocabulary, nearest, spelling
 
 MAX_TOKENS = 1_500
 MAX_DIGITS = 18
+NO_PRODUCTS = "A product over an index cannot be checked. Write its logarithm as a sum."
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 # Latin and Greek letters, with their subscripts and mathematical fonts. Σ is an operator.
@@ -242,7 +243,7 @@ def _stray(text: str, position: int) -> Fault:
     if character in "∂∇":
         message = "Write a derivative as `diff(f, b)`, by one of the exercise's variables."
     elif character == "∏":
-        message = "A product over an index cannot be checked. Write its logarithm as a sum."
+        message = NO_PRODUCTS
     elif character == "…":
         message = "Dots cannot be checked. Write `sum(...)`, or a matrix as `rows(1, x_i)`."
     elif character == ";":

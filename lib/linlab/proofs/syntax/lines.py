@@ -88,6 +88,7 @@ class Line:
     is_implied: bool = False  # its relation is said in words, not written
     is_signed: bool = False  # one half of a formula with ±
     fault: Fault | None = None
+    lack: Fault | None = None  # notation that cannot be read: a fault if the proof falls short
 
     @property
     def has_condition(self) -> bool:
@@ -325,7 +326,7 @@ class LineReader:
                     continue
                 if self._define_term(unknown.word):
                     continue
-                variables = [x for x in sorted(letters) if self._may_be_variable(x)]
+                variables = [x for x in sorted(letters) if self._may_be_variable(x, whole)]
                 if (
                     not is_rule
                     and variables
@@ -387,8 +388,9 @@ class LineReader:
         if self._symbols > MAX_SYMBOLS:
             raise TooLarge(f"it has over {MAX_SYMBOLS} symbols")
 
-    def _may_be_variable(self, letter: str) -> bool:
-        is_plain = len(letter) == 1 or letter in GREEK.values()
+    def _may_be_variable(self, letter: str, text: str) -> bool:
+        is_indexed = re.search(rf"{letter[0]}(?:_\{{?i|ᵢ)", text)  # x_i is spelled as ξ is
+        is_plain = len(letter) == 1 or (letter in GREEK.values() and not is_indexed)
         return is_plain and letter.islower() and letter not in "ij" and not self._theorem.shapes
 
     def _define_ahead(self, word: str) -> bool:

@@ -106,7 +106,9 @@ class Vocabulary:
             # Shorthands, where they are free: x for x_i, and beta1 for a b1 that wears a hat.
             if name in index_of:
                 self._by_key.setdefault(spelling(name.rpartition("_")[0]), name)
-            elif "hat" not in name:
+            if name in self.variables:
+                self._by_key.setdefault(spelling(typeset).replace("hat", ""), name)
+            if name not in index_of and "hat" not in name:
                 self._by_key.setdefault(spelling(typeset).replace("hat", ""), name)
                 if "hat" in typeset:
                     self._by_key.setdefault(spelling(name) + "hat", name)
@@ -139,10 +141,15 @@ class Vocabulary:
 
     @memory.cached
     def exact(self, word: str) -> str | None:
-        return self._by_key.get(spelling(word))
+        name = self._by_key.get(spelling(word))
+        return None if name in GREEK.values() and "_" in word else name  # p_i is not π
 
     @memory.cached
     def function(self, word: str) -> str | None:
+        """A subscript may say what is random, or which parameter is true, as in `E_theta`."""
+        head, _, subscript = word.partition("_")
+        if self.random and subscript and (name := function_named(head)) in ("E", "Var", "Cov"):
+            return name if self.exact(subscript) or self.resolve(subscript) else None
         return function_named(spelling(word))
 
     @memory.cached
@@ -167,6 +174,8 @@ class Vocabulary:
     def resolve(self, word: str) -> list[str] | None:
         """The names in a word: one in another case, or several run together as in `XY`."""
         key = spelling(word)
+        if key in GREEK.values() and "_" in word and not self.exact(word):
+            return None
         if key.lower() in self._by_lower:
             return [self._by_lower[key.lower()]]
         if len(key) > 24:

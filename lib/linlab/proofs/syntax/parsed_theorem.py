@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations, combinations_with_replacement, pairwise
 from typing import Any, NamedTuple
 
 from linlab.proofs.faults import Fault, Problem
@@ -54,6 +54,9 @@ class ParsedTheorem:
         if twice := {name for name in names if names.count(name) > 1}:
             raise ValueError(f"Declared twice: {', '.join(sorted(twice))}.")
         names += [name for name in spec["random"] if name not in names]
+        for first, second in combinations(names, 2):
+            if spelling(first) == spelling(second):
+                raise ValueError(f"`{first}` and `{second}` are typed alike. Rename one of them.")
         # `I_n` is the identity of that size, unless the theorem has its own use for the name.
         sizes = dict.fromkeys(side for shape in self.shapes.values() for side in shape if side != 1)
         taken = set(map(spelling, names))
@@ -92,11 +95,13 @@ class ParsedTheorem:
             is_entry = self.abstract and spec["latex"].get(name.text, "").endswith("_{ii}")
             if is_entry and body.op == "mul" and len(body.names()) == 2:
                 self.vocabulary.unit_column = body.names()[0]
-        # A name that is typeset as `Corr(X, Y)` or `x'x` may be typed so.
+        # A name that is typeset as `Corr(X, Y)`, `x'x` or `1_n` may be typed so.
+        forms = {name: self._plain(form) for name, form in spec["latex"].items()}
         self.aliases = [
-            (re.compile(r"\s*".join(map(re.escape, "".join(self._plain(form).split())))), name)
-            for name, form in spec["latex"].items()
-            if re.search("[(']", self._plain(form))
+            (_as_spaced(form), name)
+            for name, form in forms.items()
+            if form.strip()
+            if re.search(r"[('!]|^ *1 *_|\w +\w", form) or not self.vocabulary.exact(form)
         ]
         self.definitions: dict[str, Node] = {}
         # For each fact, the derivatives of the functions that it defines.
@@ -156,6 +161,13 @@ class ParsedTheorem:
         is_of_column = self.abstract and [self.shapes.get(name, ())[1:] for name in variables] == [
             (1,)
         ]
+        is_of_sequence = (
+            len(self.functions) == len(variables) == 1
+            and self.functions.keys() <= set(spec["scalars"])
+            and len(self.vocabulary.index_of.get(variables[0], "")) == 1
+            and variables[0] not in self.counts.values()
+            and not self.shapes
+        )
         rules = {
             "There is no goal.": self.goals,
             "Two indices go with a count that is a sequence, as y_ij does with n_i.": all(
@@ -165,7 +177,7 @@ class ParsedTheorem:
             "A function needs a fact that defines it, as in `RSS = ...`.": (
                 self.definitions.keys() == self.functions.keys()
             ),
-            "A function and its variables are not random. These are numbers, or one column.": (
+            "A function's variables are numbers, one column or one sequence, and not random.": (
                 not self.functions.keys() & self.shapes.keys()
                 and not self.vocabulary.random & {*self.functions, *variables}
                 and (
@@ -174,6 +186,7 @@ class ParsedTheorem:
                         and not self.shapes
                     )
                     or is_of_column
+                    or is_of_sequence
                     or not variables
                 )
             ),
@@ -187,6 +200,9 @@ class ParsedTheorem:
             ),
             "The limit must be 1 or more.": self.limit >= 1,
             "Each count needs an index of its own.": len(self.counts) == len(spec["sequences"]),
+            "With matrices known by name, `linearity` always passes as algebra: leave it out.": (
+                not self.abstract or "linearity" not in self.laws
+            ),
             f"The laws that fit here are: {', '.join(allowed)}.": set(self.laws) <= set(allowed),
             "A fact has the name of a law.": not set(self.facts) & set(self.laws),
             "A fact's name must be one word.": all(re.fullmatch(r"\w+", f) for f in self.facts),
@@ -276,3 +292,10 @@ def _index(names: list[str]) -> str:
     if len(indices) != 1 or not re.fullmatch("[a-z]{1,2}", suffix := indices.pop()):
         raise ValueError(f"Sequences of one length end in one index, as x_i and y_i do: {names}.")
     return suffix
+
+
+def _as_spaced(form: str) -> re.Pattern[str]:
+    """A pattern for a form with any spacing, which takes no part of a longer word."""
+    signs = "".join(form.split())
+    start, end = r"(?<![^\W\d])" * signs[:1].isalnum(), r"(?!\w)" * signs[-1:].isalnum()
+    return re.compile(start + r"\s*".join(map(re.escape, signs)) + end)

@@ -116,7 +116,7 @@ def _parser() -> lark.Lark:
 
 @cache
 def _formula(function: str) -> Node:
-    return parse(FUNCTIONS[function].formula, Vocabulary("u", {}, {}, (), {}, {})).members[0]
+    return parse(FUNCTIONS[function].formula, Vocabulary("uv", {}, {}, (), {}, {})).members[0]
 
 
 def _over(node: Node) -> Node:
@@ -309,7 +309,8 @@ class _Settler:
                 return self.settle(args[0])
         settled = Node(op, tuple([self.settle(arg) for arg in args]), node.start, node.end, text)
         if op in FUNCTIONS and FUNCTIONS[op].formula:
-            value = _formula(op).moved(node.start, node.end).replaced("u", settled.args[0].bare())
+            arguments = dict(zip("uv", map(Node.bare, settled.args), strict=False))
+            value = _formula(op).moved(node.start, node.end).with_values(arguments)
             return Node("group", (value,), node.start, node.end, "(")
         if op == "diff" and text in self._abbreviations:
             return self._by_own_variable(settled)

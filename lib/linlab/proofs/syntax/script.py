@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from linlab.proofs import memory
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.calls import without_arguments
 from linlab.proofs.syntax.columns import with_bold_ones, with_columns
 from linlab.proofs.syntax.false_claims import find_false_claims
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, MATH, ROW, WRAP, plain_document
 from linlab.proofs.syntax.layout import undressed
+from linlab.proofs.syntax.lexer import NO_PRODUCTS
 from linlab.proofs.syntax.limits import with_plain_limits
-from linlab.proofs.syntax.lines import SENTENCE_END, Line, LineReader, count_relations
+from linlab.proofs.syntax.lines import MAX_STEPS, SENTENCE_END, Line, LineReader, count_relations
 from linlab.proofs.syntax.names import spelling
 from linlab.proofs.syntax.nicknames import find_nicknames
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
@@ -19,6 +21,7 @@ from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.prose import Formula, find_formulas
 from linlab.proofs.syntax.remarks import APPROXIMATELY, Remark, find_remarks, with_intervals
 from linlab.proofs.syntax.spoken import DERIVATIVE, Spoken, find_spoken
+from linlab.proofs.syntax.unread import Unread, masked, without_unread
 from linlab.proofs.syntax.vectors import with_products
 
 MAX_CHARACTERS = 20_000
@@ -60,11 +63,14 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
         document = with_products(document, theorem, bool(columns))
         for written, name in theorem.aliases:
             document = written.sub(f" {name} ", document)
+        document = without_arguments(document, theorem)
         nicknames = find_nicknames(document, theorem)
         vocabulary = theorem.vocabulary.with_name("I", "I") if columns else theorem.vocabulary
+        whole, document = document, masked(document, vocabulary)
         formulas = find_formulas(document, vocabulary, theorem.citable)
     except TooLarge as fault:
         return Script([Line(1, text.strip()[:60], fault=fault)], text[:60])
+    document, formulas, unread = without_unread(whole, document, formulas)
     formulas = with_intervals(document, formulas)
     lines, ending = _located(document, typed.split("\n"), formulas, theorem)
     ends_in_words = re.search(r"[^\W\d]{2,}\W+[^\W\d]{2,}", ending[:200]) is not None
@@ -75,6 +81,7 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
     for place, words, correction in find_false_claims(document):
         remarks.append(_aside(document, place, words))
         remarks[-1].fault = Fault(Problem.FALSE, correction)
+    remarks += [_unread(whole, one) for one in unread[:MAX_STEPS]]
     said = (_spoken(document, one, theorem, reader) for one in find_spoken(document, formulas))
     spoken = [line for line in said if line]
     for line in (line for line in spoken if line.chain.members[0].op == "diff"):
@@ -92,6 +99,15 @@ def _aside(document: str, place: int, text: str) -> Line:
     line = Line(1 + before.count("\n") + before.count(WRAP), text, place=place)
     line.opening, line.after = SENTENCE_END.split(before[-300:])[-1], after[:300]
     line.is_aside = line.is_remark = True
+    return line
+
+
+def _unread(document: str, unread: Unread) -> Line:
+    start, end = unread.formula.start, unread.formula.end
+    line = _aside(document, start, " ".join(document[start:end].translate(_TO_SPACES).split()))
+    if count_relations(line.text.replace(unread.notation, "")):
+        message = f"`{unread.notation[:40].strip()}` cannot be checked, so no step can use it."
+        line.lack = Fault(Problem.UNSUPPORTED, NO_PRODUCTS if "∏" in line.text else message)
     return line
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from linlab.proofs.faults import TooLarge
@@ -90,9 +90,14 @@ class Node:
 
     def replaced(self, name: str, value: Node) -> Node:
         """A copy with the value, in brackets, for each use of the name."""
+        return self.with_values({name: value})
+
+    def with_values(self, values: Mapping[str, Node]) -> Node:
+        """A copy with several names replaced at once."""
         if self.op == "name":
-            return Node("group", (value,), self.start, self.end, "(") if self.text == name else self
-        args = tuple([arg.replaced(name, value) for arg in self.args])
+            value = values.get(self.text)
+            return Node("group", (value,), self.start, self.end, "(") if value else self
+        args = tuple([arg.with_values(values) for arg in self.args])
         return Node(self.op, args, self.start, self.end, self.text)
 
     def moved(self, start: int, end: int) -> Node:
