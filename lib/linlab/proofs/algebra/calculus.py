@@ -13,6 +13,7 @@ from linlab.proofs.algebra.symbolic_matrices import Matrix, SymbolicMatrices, Wo
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax.parsed_theorem import derivative_name
 
+_UNCHECKED = "The derivative of this cannot be checked."
 _TOO_HIGH = "Only first and second derivatives can be checked."
 
 
@@ -78,6 +79,17 @@ class Derivative:
         )
 
 
+def by_number(
+    matrices: SymbolicMatrices, value: Matrix, variable: str, functions: Collection[str]
+) -> Matrix:
+    """The derivative of named matrices whose weights alone depend on the variable."""
+    slope = Derivative(matrices.algebra, variable, functions).of
+    for letter in value.letters():
+        if "[" in "".join(letter.names) or any(slope(w).num for w in letter.inside.terms.values()):
+            raise Fault(Problem.UNSUPPORTED, _UNCHECKED)
+    return matrices.collect(((w, slope(weight)) for w, weight in value.terms.items()), value.shape)
+
+
 def gradient(
     matrices: SymbolicMatrices, value: Matrix, vector: Matrix, functions: Collection[str]
 ) -> Matrix:
@@ -89,7 +101,7 @@ def gradient(
     if columns != 1:
         message = "Only a number or a column has a derivative here."
         raise Fault(Problem.SHAPE, message)
-    unsupported = Fault(Problem.UNSUPPORTED, "The derivative of this cannot be checked.")
+    unsupported = Fault(Problem.UNSUPPORTED, _UNCHECKED)
 
     def of_word(word: Word) -> list[Matrix]:
         found = []
@@ -119,6 +131,9 @@ def gradient(
 
     total = Matrix({}, (size, 1) if is_number else (rows, size))
     for word, weight in value.terms.items():
+        held = (algebra.atoms[atom].name for part in weight for atom in algebra.reach(part))
+        if any("[" in name for name in held):
+            raise unsupported  # a derivative by a number
         for part in of_word(word):
             total = matrices.add(total, matrices.scale(weight, part))
         for name in functions:

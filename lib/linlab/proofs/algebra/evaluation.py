@@ -9,7 +9,7 @@ from typing import Any
 
 from linlab.proofs import memory
 from linlab.proofs.algebra import rewriting
-from linlab.proofs.algebra.calculus import Derivative, gradient
+from linlab.proofs.algebra.calculus import Derivative, by_number, gradient
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrices, ExplicitMatrix
 from linlab.proofs.algebra.ring import (
     EXPECTATION_INDEX,
@@ -257,6 +257,8 @@ class Evaluator:
             number = self.plus(value, Matrix({}, (1, 1))) if isinstance(value, Frac) else value
             assert isinstance(number, Matrix)
             return gradient(self.symbolic, number, vector, functions)
+        if isinstance(value, Matrix) and isinstance(vector, Frac) and variable == node.text:
+            return by_number(self.symbolic, value, variable, functions)
         if not isinstance(value, Frac) or not isinstance(vector, Frac):
             raise Fault(Problem.SHAPE, "Differentiate a matrix entry by entry.")
         indices = theorem.vocabulary.index_of.get(variable, "")

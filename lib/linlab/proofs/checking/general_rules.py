@@ -10,7 +10,6 @@ from linlab.proofs.faults import Fault
 from linlab.proofs.numeric.refutation import refute
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.functions import FUNCTIONS
-from linlab.proofs.syntax.lexer import WORD
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.names import spelling
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
@@ -18,6 +17,7 @@ from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 _CHANCE = re.compile(r"\b(?:E|Var|Cov|Corr)\b")
 _DEPENDS_ON_RANGE = re.compile(r"sqrt|abs|[√|<>≤≥]|1/2|\.5")
 _FUNCTION = re.compile("|".join(word for f in FUNCTIONS.values() for word in f.spellings))
+_SYMBOL = re.compile(r"[A-Za-z](?:_\{?\w\}?)?")
 _BUDGET = 20_000
 _MAX_LENGTH = 120
 
@@ -52,7 +52,7 @@ def rule_in(line: Line, lines: list[Line]) -> Rule | None:
 
 def _is_naming(line: Line) -> bool:
     """As `W_1 = W` is, which sets one symbol to another."""
-    return re.fullmatch(rf"\s*{WORD}\s*=\s*{WORD}\s*", line.text) is not None
+    return all(_SYMBOL.fullmatch(side.strip()) for side in line.text.split("="))
 
 
 def _is_condition(first: Line, second: Line) -> bool:

@@ -9,7 +9,7 @@ from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parsed_theorem import links
 from linlab.proofs.syntax.tree import Claim, outline
 
-_CHAINS_TO_RESTATE = 4
+_CHAINS_TO_RESTATE = 6
 
 
 def restated_chain(derivation: Derivation, line: Line, chains: list[OpenChain]) -> OpenChain | None:
@@ -24,15 +24,16 @@ def restated_chain(derivation: Derivation, line: Line, chains: list[OpenChain]) 
             continue
         earlier = derivation.results_before(step)
         if run not in earlier or (step.state == State.FOLLOWS and not run.copies):
-            return None
+            continue
         link = Step(
             line, Claim((run.claim.sides[1], end)), chain.number, chain.readings + step.above
         )
         if (reasons := derivation.search.find(link, earlier)) is None:
-            return None
+            continue
         link.reasons = reasons
         is_plain = _is_plain(derivation, link, step.goal is not None)
-        return chain if is_plain and not derivation.is_only_asserted(link, reasons) else None
+        if is_plain and not derivation.is_only_asserted(link, reasons):
+            return chain
     return None
 
 

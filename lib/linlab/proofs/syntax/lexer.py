@@ -198,11 +198,11 @@ def _words(match: re.Match[str], vocabulary: Vocabulary) -> list[Token]:
     if (name := vocabulary.exact(f"{word}2")) and vocabulary.latex.get(name, "").endswith("^2"):
         return [Token("ROOT", "sqrt", start, end), Token("NAME", name, start, end)]
     if (
-        spelling(word) == "V"
+        spelling(word) in (("V", "Sigma") if vocabulary.shapes else ("V",))
         and vocabulary.random
         and match.string[end:].lstrip()[:1] in ("(", "[")
     ):
-        return [Token("FUNCTION", "Var", start, end)]
+        return [Token("FUNCTION", "Cov", start, end)]
     raise UnknownName(word, start, vocabulary)
 
 

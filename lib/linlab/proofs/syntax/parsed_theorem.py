@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax.derivatives import with_derivatives
 from linlab.proofs.syntax.latex_input import MARKERS, plain
+from linlab.proofs.syntax.lexer import WORD
 from linlab.proofs.syntax.names import Vocabulary, spelling
 from linlab.proofs.syntax.parser import Chain, parse
 from linlab.proofs.syntax.tree import Claim, Equation, Node
 
 LAWS = ("linearity", "transpose", "inverse", "cyclic")
+_ONE_WORD = re.compile(rf" *(?>{WORD}) *(?:\^\{{?2\}}? *)?")
 
 
 class Written(NamedTuple):
@@ -101,7 +103,7 @@ class ParsedTheorem:
             (_as_spaced(form), name)
             for name, form in forms.items()
             if form.strip()
-            if re.search(r"[('!]|^ *1 *_|\w +\w", form) or not self.vocabulary.exact(form)
+            if not (_ONE_WORD.fullmatch(form) and self.vocabulary.exact(form))
         ]
         self.definitions: dict[str, Node] = {}
         # For each fact, the derivatives of the functions that it defines.
@@ -121,6 +123,8 @@ class ParsedTheorem:
         variables = self.vocabulary.variables
         for order in (1, 2):
             for chosen in combinations_with_replacement(variables, order):
+                if len({variable in self.shapes for variable in chosen}) > 1:
+                    continue  # by a column and by a number
                 left, right, symbol = name, body, name.text
                 for variable in chosen:
                     left, right = (Node("diff", (side,), text=variable) for side in (left, right))
@@ -158,9 +162,9 @@ class ParsedTheorem:
         allowed = LAWS[1:] if self.abstract else LAWS[:1]
         sides = {side for shape in self.shapes.values() for side in shape if isinstance(side, str)}
         variables = self.vocabulary.variables
-        is_of_column = self.abstract and [self.shapes.get(name, ())[1:] for name in variables] == [
-            (1,)
-        ]
+        numbers = set(spec["scalars"]) - set(self.functions)
+        columns = [self.shapes.get(name, ())[1:] for name in variables if name not in numbers]
+        is_of_column = self.abstract and columns == [(1,)]
         is_of_sequence = (
             len(self.functions) == len(variables) == 1
             and self.functions.keys() <= set(spec["scalars"])
@@ -177,7 +181,7 @@ class ParsedTheorem:
             "A function needs a fact that defines it, as in `RSS = ...`.": (
                 self.definitions.keys() == self.functions.keys()
             ),
-            "A function's variables are numbers, one column or one sequence, and not random.": (
+            "A function's variables are fixed: numbers and at most one column, or one sequence.": (
                 not self.functions.keys() & self.shapes.keys()
                 and not self.vocabulary.random & {*self.functions, *variables}
                 and (

@@ -28,9 +28,11 @@ _UNREAD = re.compile(
     rf"|(?:[∏∫]|\barg *(?:min|max)|\b(?:prod|int|lim|min|max)(?=_\{{))(?: ?[_^]{_SCRIPT}){{0,2}}"
     # A factorial or a binomial coefficient inside a formula.
     rf"|(?<=[\w)]) ?!(?= *[)}}])|(?<=\w) +choose(?= +\w+ *}})"
-    # A column of ones, a matrix with dots for its entries, and the root of a matrix.
+    # A column of ones, a matrix with dots, and the determinant or the root of a named matrix.
     r"|(?P<dotted>\[\[(?:(?!\]\])[^=\n…]){0,300}…[^=\n]{0,900}\]\])"
     r"|(?<![\w.^])1 ?_(?:\{[a-z]\}|[a-z]\b)"
+    r"|(?:(?P<bar>(?<![|\w)])\|)|\bdet *\()"
+    r"[\w ^*]{0,20}?\b(?P<square>[A-Z]\w*) *(?(bar)\|(?!\|)|\))"
     r"|\b(?P<matrix>[A-Z]\w*) ?\^[({] ?-? ?(?:1/2|\{\{1\}/\{2\}\}) ?[)}]"
 )
 _NAMED = re.compile(rf"(?<![\w'])((?>{WORD}))(?:{_ARGUMENTS})? *:?= *(?={_MASK})")
@@ -48,11 +50,12 @@ def masked(document: str, vocabulary: Vocabulary) -> str:
     """The text at its own length, with such notation hidden, and each new name that it is given."""
 
     def hidden(match: re.Match[str]) -> str:
+        matrix = match["matrix"] or match["square"]
         is_read = (
             vocabulary.exact(match["density"] or "")
             or vocabulary.function(match["given"] or "")
             or (match["dotted"] and not vocabulary.shapes)
-            or (match["matrix"] and vocabulary.exact(match["matrix"]) not in vocabulary.shapes)
+            or (matrix and vocabulary.exact(matrix) not in vocabulary.shapes)
         )
         return match[0] if is_read else _HIDDEN.sub(_MASK, match[0])
 
