@@ -1,8 +1,12 @@
 """Steps of the kinds that textbooks print, each beside a twin that must not earn full marks."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from linlab.proofs import Theorem
+from tests.lib.proofs.corpus import THEOREMS
 
 COLUMN, SQUARE, DESIGN = ["n", 1], ["n", "n"], ["n", "k"]
 RESCALED = Theorem(
@@ -79,6 +83,9 @@ CORRECTED = Theorem(
     goals="E(B) = v",
 )
 CORRECTED_MEAN = "E(n/(n - 2)*A) = n/(n - 2)*E(A) = v.\n"
+PAIRED = """diff(l, m) = (y + u - 2 m)/v = 0, so m = (y + u)/2.
+diff(l, v) = -n/v {} ((y - m)'(y - m) + (u - m)'(u - m))/(2*v^2) = 0
+v = ((y - m)'(y - m) + (u - m)'(u - m))/(2*n)"""
 
 # Each is (theorem, a proof, its twins).
 PAIRS = {
@@ -173,6 +180,36 @@ PAIRS = {
         r"$f(y_i; m) = \mathrm{Po}(y_i; m) = m^{y_i} e^{-m}/(y_i!)$, and $W_1 = W$. " + RATE_PROOF,
         [r"$\mathrm{Po}(y_i; m) = m = 2 m$. " + RATE_PROOF],
     ),
+    "a function has a column and a number as its variables": (
+        Theorem(
+            scalars="l v n",
+            matrices={"y": COLUMN, "m": COLUMN, "u": COLUMN},
+            functions={"l": "m v"},
+            facts={
+                "loglik": "l = -n*log(v) - ((y - m)'(y - m) + (u - m)'(u - m))/(2*v)",
+                "by_m": "diff(l, m) = 0",
+                "by_v": "diff(l, v) = 0",
+            },
+            assume=["v > 0", "n > 0"],
+            goals=["m = (y + u)/2", "v = ((y - m)'(y - m) + (u - m)'(u - m))/(2*n)"],
+        ),
+        PAIRED.format("+"),
+        [PAIRED.format("-"), PAIRED.format("+") + "\ndiff(diff(l, v), m) = 0"],
+    ),
+    "a covariance matrix is called Sigma, and a mean square is not negative": (
+        Theorem(
+            matrices={"z": COLUMN, "c": COLUMN, "M": SQUARE},
+            random="z",
+            facts={"moments": "M = E(z z')"},
+            goals="c'M c >= 0",
+        ),
+        r"Neither $|M|$ nor $\det(2 M) = 2^n \det(M)$ matters, nor $\Sigma(z) = M - E(z) E(z)'$. "
+        "c'M c = E(c'z z'c) = E((c'z)^2) >= 0",
+        [
+            r"$\Sigma(z) = M$. c'M c = E(c'z z'c) = E((c'z)^2) >= 0",
+            "c'M c = E(c'z z'c) = E((c'z)^2) > 0",
+        ],
+    ),
     "an estimator is shown to be what was averaged": (
         CORRECTED,
         CORRECTED_MEAN + "B = n/(n - 2)*A = n/(n - 2)*sum(e_i^2)/n = sum(e_i^2)/(n - 2)",
@@ -202,3 +239,16 @@ def test_what_cannot_be_read_is_shown_and_is_blamed_only_if_the_proof_falls_shor
 def test_an_index_does_not_make_a_greek_letter(name):
     theorem = Theorem(scalars="a b pi", facts={"a": "a = 2*b", "b": "b = pi"}, goals="a = 2*pi")
     assert f"`{name}` is not a name" in theorem.check(f"a + {name} = 2*b + {name}").message
+
+
+@pytest.mark.parametrize(("corner", "mark"), [("n", "follows"), ("1", "refused")])
+def test_brackets_may_be_drawn_around_a_matrix(corner, mark):
+    entries = rf"{corner} & \sum x_i \\ \sum x_i & \sum x_i^2"
+    line = rf"$X'X = \left[ \begin{{matrix}} {entries} \end{{matrix}} \right]$"
+    assert THEOREMS["matrix_to_simple"].check(line).marks == ((1, mark),)
+
+
+def test_the_examples_for_instructors_run():
+    page = (Path(__file__).parents[3] / "docs" / "theorems.md").read_text(encoding="utf-8")
+    first, second = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(first + second, {})

@@ -215,7 +215,9 @@ class _Decision:
             values = map(evaluator.value, factors)
             products.append([value for value in values if isinstance(value, Matrix)])
         # A variance is the mean of such a length.
-        variances = (evaluator.value(n) for side in sides for n in side.walk() if n.op == "Var")
+        means = (n for side in sides for n in side.walk() if n.op in ("Var", "E"))
+        squares = (n for n in means if n.op == "Var" or is_squared(n.args[0].meaning()))
+        variances = map(evaluator.value, squares)
         found = {v.key(): v for v in variances if isinstance(v, Matrix) and v.shape == (1, 1)}
         for factors_ in filter(None, products):
             whole = matrices.product(factors_)

@@ -6,9 +6,10 @@ from linlab.proofs.syntax.lexer import WORD
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 
 _CALL = re.compile(
-    r"(?<![\w'])(?P<name>(?!S[a-z]{2}\b)[A-Z][A-Za-z]{2,}) *\((?P<arguments>[^()\n]{1,60})\)"
+    r"(?<![\w'])(?P<name>(?!S[a-z]{2}\b)[A-Z][A-Za-z]+) *\((?P<arguments>[^()\n]{1,60})\)"
 )
-_NAMES = re.compile(rf" *(?>{WORD}) *(?:, *(?>{WORD}) *)*")
+_NAME = rf" *(?>{WORD}) *(?:\^2 *)?"
+_NAMES = re.compile(rf"{_NAME}(?:,{_NAME})*")
 
 
 def without_arguments(document: str, theorem: ParsedTheorem) -> str:
@@ -26,7 +27,7 @@ def without_arguments(document: str, theorem: ParsedTheorem) -> str:
             return call[0]
         (names,) = lists[call["name"]]
         # A lone argument may be a factor, unless it is an estimate.
-        is_estimate = "hat" in vocabulary.latex.get(names[0] or "", "")
+        is_estimate = "hat" in vocabulary.latex.get(names[0] or "", "") and call["name"][2:]
         return f"{call['name']} " if all(names) and (names[1:] or is_estimate) else call[0]
 
     return _CALL.sub(bare, document) if lists else document

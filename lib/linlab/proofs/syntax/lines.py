@@ -388,7 +388,7 @@ class LineReader:
         if self._symbols > MAX_SYMBOLS:
             raise TooLarge(f"it has over {MAX_SYMBOLS} symbols")
 
-    def _may_be_variable(self, letter: str, text: str) -> bool:
+    def _may_be_variable(self, letter: str, text: str = "") -> bool:
         is_indexed = re.search(rf"{letter[0]}(?:_\{{?i|ᵢ)", text)  # x_i is spelled as ξ is
         is_plain = len(letter) == 1 or (letter in GREEK.values() and not is_indexed)
         return is_plain and letter.islower() and letter not in "ij" and not self._theorem.shapes

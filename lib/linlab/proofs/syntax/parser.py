@@ -292,6 +292,8 @@ class _Settler:
                 args = (Node("name", (), args[0].start, args[0].end, name),)
         if op == "applied":
             return self._applied(node)
+        if _is_matrix(node) and len(args) == 1 and _is_matrix(args[0]):
+            return self.settle(args[0])  # brackets that are drawn around a matrix
         if _is_matrix(node):
             if len({len(row.args) for row in args}) > 1:
                 raise Fault(Problem.SHAPE, "The rows of this matrix differ in length.", node.start)
