@@ -38,7 +38,12 @@ _DESCRIBED = re.compile(
     rf"(?:(?P<ones>ones\b)|{MATH}(?P<math>[^{END_MATH}]{{1,120}}){END_MATH}|(?P<plain>{_PLAIN}))"
     rf"(?P<second> (?:and|et|und|y) {MATH}?[a-z](?:_i)?{END_MATH}?(?=[,.;]))?"
 )
-_DOTTED = re.compile(r"(?<==) ?(\((?:[^()=\n]|\([^()=\n]*\)){1,200}\))(?: ?(?:'|ᵀ|\^T))?")
+_BRACKET = r"\((?:[^()=\n]|\([^()=\n]{0,80}\)){1,200}+\)"
+_TRANSPOSE = r"(?: ?(?:'|ᵀ|\^T))?"
+_DOTTED = re.compile(rf"(?<==) *+(?:({_BRACKET}){_TRANSPOSE}|(\[\[[^=\n]{{1,200}}?\]\]))")
+# `(x_i - xbar)_i`, and `[𝟏, x]`.
+_GENERAL_TERM = re.compile(rf"(?<==) *+({_BRACKET})_(?:i\b|\{{i(?:=1)?\}} ?(?:\^\{{?n\}}?)?)")
+_SIDE_BY_SIDE = re.compile(rf"(?<==) *+[(\[] *+{_ONES}[ ,|]++([a-z]) *+[)\]]")
 _BY_COEFFICIENTS = r"\s*(?:b|β|beta)(?:hat|\u0302)?(?![\w\u0300-\u036f])\s*"
 _GRADIENT = re.compile(
     rf"∇\s*_(?:\{{{_BY_COEFFICIENTS}\}}|{_BY_COEFFICIENTS})"
@@ -62,6 +67,7 @@ def with_columns(text: str, theorem: ParsedTheorem) -> tuple[str, dict[str, Node
     (index,) = theorem.counts
     defined = _DESCRIBED.sub(lambda match: _definition(match, theorem, text), text)
     defined = _DOTTED.sub(_column, defined) if "…" in text else defined
+    defined = _SIDE_BY_SIDE.sub(rf" rows(1, \1_{index})", _GENERAL_TERM.sub(r" rows\1", defined))
     if not re.search(r"= ?rows\(", defined):
         return text.replace(_ONES, "1"), {}
     text = re.sub(rf"{_ONES}(?:_\{{?n\}}?|ₙ)?|\b1_\{{?n\b\}}?", " rows(1) ", defined)
@@ -101,5 +107,7 @@ def _definition(match: re.Match[str], theorem: ParsedTheorem, text: str) -> str:
 
 def _column(match: re.Match[str]) -> str:
     """`(x_1, …, x_n)` is a column, with or without its transpose."""
-    spelled = spelled_out(match[1])
-    return f" {spelled[:-1]}" if re.fullmatch(r"rows\(.*\)'", spelled) else match[0]
+    spelled = spelled_out(match[1] or match[2])
+    if not spelled.startswith("rows("):
+        return match[0]
+    return " " + (spelled.removesuffix("'") if match[1] else spelled)
