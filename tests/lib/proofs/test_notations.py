@@ -5,6 +5,9 @@ import pytest
 from tests.lib.proofs.corpus import MODELS, THEOREMS
 
 SQUARED = "Let P(t) = sum((t*(x_i - xbar) + (y_i - ybar))^2). Expanding, P(t) = "
+REDUCED = "inv(X'X - x x')"
+UPDATE = f"{REDUCED} = inv(X'X) {{}} inv(X'X) x x' inv(X'X)/(1 - h)"
+GENERIC = "Let Q(a, b) = sum((y_i - {})^2). Then dQ/da = -2 sum(y_i - a - b*x_i)."
 
 
 @pytest.mark.parametrize(
@@ -27,6 +30,15 @@ SQUARED = "Let P(t) = sum((t*(x_i - xbar) + (y_i - ybar))^2). Expanding, P(t) = 
         ("warm_up", " - xbar n = Σx_i, near 0\n - Σx_i = n xbar", " - n = n, so 0\n - Σx_i = xbar"),
         ("gradient", "(y'X b is a number, so = its transpose)", "y'X b = -b'X'y = its transpose"),
         ("leave_one_out", "Let G = inv(X'X), so h = x'Gx. As asked.", "Let G = X'X, so h = x'Gx."),
+        ("trace_hat", r"$H = X({}^tX X)^{-1}\,{}^tX$", r"$H = X({}^tX X)\,{}^tX$"),
+        ("short_cut", "ᵗe e = ᵗe (y - yhat)", "ᵗe e = ᵗy y"),
+        ("logit_inverse", r"$1/(1 + e^{-z}) = \text{LHS}$", r"$1/(1 + e^z) = \text{LHS}$"),
+        ("warm_up", "By step 2 xbar = sum(x_i)/n.", "By step 2 * xbar = sum(x_i)/n."),
+        ("warm_up", "n xbar = Σx_i   | :n", "n xbar = Σx_i   | xbar = Σx_i"),
+        ("bias_variance", "Var(T - theta) = E((T - m)^2)", "Var(T - theta) = E((T - theta)^2)"),
+        ("leave_one_out", UPDATE.format("+"), UPDATE.format("-")),
+        ("leave_one_out", f"c = {REDUCED} (X'y - x v)", f"c = {REDUCED} (X'y + x v)"),
+        ("first_order", GENERIC.format("a - b*x_i"), GENERIC.format("b - a*x_i")),
         ("first_order", "We use (u²)' = 2uu'.", "We use (u + v)² = u² + v²."),
         ("first_order", "It is flat where B - A*t = 0.", "We use A*(t + B) = A*t + B."),
         ("slope_variance", "We use V(aY) = a^2 V(Y).", "We use V(aY) = a V(Y)."),

@@ -427,14 +427,28 @@ class Evaluator:
         values = [self._visit(arg) for arg in node.args]
         a, b = values[0], values[-1]
         if isinstance(a, Frac) and isinstance(b, Frac):
-            # Where expanding is the exercise, only the facts say what a variance is.
-            return self._algebra.covariance(a, b, "linearity" not in self._theorem.laws)
+            return self._of_numbers(a, b)
         if isinstance(a, ExplicitMatrix) and self._is_own_column(a) and len(values) == 1:
             return self._of_independent(a)
         columns = [m for m in values if isinstance(m, Matrix) and fits(m.shape, (ANY, 1))]
         if len(columns) == len(values):
             return self.symbolic.covariance(columns[0], columns[-1])
         raise Fault(Problem.SHAPE, f"`{node.op}` applies to numbers or to named column vectors.")
+
+    def _of_numbers(self, a: Frac, b: Frac) -> Frac:
+        """Where expanding is the exercise, only the facts say what the variances in it are."""
+        algebra, theorem = self._algebra, self._theorem
+        if "linearity" not in theorem.laws:
+            return algebra.covariance(a, b, True)
+        nodes = (node for one in theorem.written for side in one.equation for node in side.walk())
+        stated = (arg for node in nodes if node.op in ("Var", "Cov") for arg in node.args)
+        known = [*map(self.value, stated), *map(self.name, sorted(theorem.vocabulary.random))]
+        if a in known and b in known:
+            return algebra.covariance(a, b, False)
+        a, b = (
+            algebra.subtract(x, algebra.total(EXPECTATION_INDEX, x, self._expand)) for x in (a, b)
+        )
+        return algebra.total(EXPECTATION_INDEX, algebra.multiply(a, b), self._expand)
 
     def _of_independent(self, column: ExplicitMatrix) -> ExplicitMatrix:
         """The variance of a column whose entries are independent is diagonal."""

@@ -42,6 +42,7 @@ def follows(
             return True
         for atom, value in Elimination(algebra).solve(scalars):
             target, *premises = (_put_scalar(matrices, m, atom, value) for m in (target, *premises))
+    premises = [_solved_by_inverse(matrices, premise, target) for premise in premises]
     definitions, premises = solve(matrices, [_isolated(matrices, premise) for premise in premises])
     for name, matrix in definitions:
         target = matrices.rewrite(target, name, matrix)
@@ -49,6 +50,9 @@ def follows(
     if not target.terms:
         return True
     with suppress(TooLarge):
+        cleared = _without_leading_inverse(matrices, target)
+        if cleared is not None and follows(matrices, premises, cleared, search=False):
+            return True
         zeros = [zero for premise in premises for zero in (premise, matrices.transpose(premise))]
         if reduces_to_zero(matrices, zeros, target):
             return True
@@ -59,6 +63,21 @@ def follows(
     # A product that grew too long only ends the search. An empty meter ends the check.
     algebra.meter.charge(0)
     return False
+
+
+def _without_leading_inverse(matrices: SymbolicMatrices, target: Matrix) -> Matrix | None:
+    """`inv(M) P + Q` is zero exactly when `P + M Q` is. This checks a formula for inv(M)."""
+    firsts = {word[0] for word in target.terms if word and word[0].kind == "inv"}
+    of_sums = [letter for letter in firsts if len(letter.inside.terms) > 1]
+    if len(of_sums) != 1 or "inverse" in matrices.withheld:
+        return None
+    (inverse,), terms = of_sums, target.terms.items()
+    if any(inverse in word[1:] for word in target.terms):
+        return None
+    led = [(word[1:], weight) for word, weight in terms if word[:1] == (inverse,)]
+    rest = matrices.collect(((w, c) for w, c in terms if w[:1] != (inverse,)), target.shape)
+    multiplied = matrices.product([inverse.inside, rest])
+    return matrices.collect([*led, *multiplied.terms.items()], target.shape)
 
 
 def _as_numbers(matrices: SymbolicMatrices, premises: list[Matrix], target: Matrix) -> list[Matrix]:
@@ -81,6 +100,22 @@ def _isolated(matrices: SymbolicMatrices, premise: Matrix) -> Matrix:
             solved = _cancelled(matrices, matrices.product([inverse, premise]))
             if any(_stands_alone(matrices, word, solved) for word in solved.terms):
                 return solved
+    return premise
+
+
+def _solved_by_inverse(matrices: SymbolicMatrices, premise: Matrix, target: Matrix) -> Matrix:
+    """From `(A - B) c = v`, the equivalent `c = inv(A - B) v`, if the target has that inverse."""
+    inverses = (x for x in target.letters() if x.kind == "inv" and len(x.inside.terms) > 1)
+    for inverse in sorted(inverses) if "inverse" not in matrices.withheld else ():
+        first = max(inverse.inside.terms, key=len)
+        for word, weight in premise.terms.items():
+            if not word or word[:-1] != first or word[-1].kind != "name":
+                continue
+            scale = matrices.algebra.divide(weight, inverse.inside.terms[first])
+            own = matrices.scale(scale, spelled(word[-1:]))
+            rest = matrices.subtract(matrices.product([inverse.inside, own]), premise)
+            if scale.rational() and word[-1] not in rest.letters():
+                return matrices.subtract(own, matrices.product([spelled((inverse,)), rest]))
     return premise
 
 

@@ -35,6 +35,8 @@ class Assertions:
         if asserts_unfolded_goal(self._prover, self._page, step, reasons):
             return True
         is_goal, last = self._is_as_printed(step), step.claim.sides[1]
+        if is_goal and self._skips_a_derivative(step, reasons):
+            return True
         if is_goal and (self._undoes_a_factor(step) or self._inverts_unseen(step, reasons)):
             return True
         ends_at_goal = is_goal or (bool(last.args) and self._page.forms.is_goal_side(last))
@@ -176,6 +178,21 @@ class Assertions:
             and any(has_operation(fact, "inv") for fact in facts)
             and not any(has_operation(claim.sides, "inv") for claim in claims)
         )
+
+    def _skips_a_derivative(self, step: Step, reasons: Reasons) -> bool:
+        """Whether a goal needs the derivative by a variable that no line or word takes up."""
+        prover, theorem = self._prover, self._prover.theorem
+        if set(reasons.cited).isdisjoint(theorem.facts_at_point):
+            return False
+        sides = (side for other in self._page.taken for side in other.claim.sides)
+        taken = {node.text for side in sides for node in side.walk() if node.op == "diff"}
+        said = step.line.words[-200:] + step.line.around
+        if not taken or step.line.cites or cues.DIFFERENTIATES.search(said):
+            return False
+        zeros = [e for e in prover.equations(theorem.facts_at_point) if e[0].text in taken]
+        zeros += [result.claim.sides for result in reasons.results]
+        defining = [name for name in theorem.citable if name not in theorem.facts_at_point]
+        return not prover.follows(step.claim.sides, defining, zeros)
 
     def _is_as_printed(self, step: Step) -> bool:
         """Whether a step states a goal, perhaps padded or dressed up, and shows no working."""

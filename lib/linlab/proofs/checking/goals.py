@@ -39,7 +39,8 @@ class Goals:
         prover = self._prover
         if claim.relation != "=" or prover.theorem.shapes:
             return False
-        own, *gaps = (Frac(prover.zeros(each.sides)[0]) for each in (claim, *self._goals))
+        withheld = prover.withheld(())
+        own, *gaps = (Frac(prover.zeros(c.sides, withheld)[0]) for c in (claim, *self._goals))
         return bool(own.num) and any(prover.algebra.divide(gap, own).rational() for gap in gaps)
 
     def is_dressed_up(self, claim: Claim) -> bool:

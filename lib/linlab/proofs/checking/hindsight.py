@@ -16,7 +16,7 @@ from linlab.proofs.checking.circularity import (
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.endings import name_definitions
 from linlab.proofs.checking.first_steps import is_verbatim
-from linlab.proofs.checking.forms import has_operation
+from linlab.proofs.checking.forms import has_operation, unsigned
 from linlab.proofs.checking.operations import drops_a_sum
 from linlab.proofs.checking.remarks import follows_at_last, judge_remarks
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, State, Step, rests_on
@@ -124,13 +124,14 @@ def _conclude(derivation: Derivation) -> None:
     ends = [step for step in last_of_line.values() if step in unspent]
     closed = {step.line.sentence: step.line for step in ends if _concludes(step.line)}
     is_of_all = any(cues.BOTH.search(line.after) for line in closed.values())
-    for goal, (text, _) in enumerate(derivation.prover.theorem.goals):
+    for goal, (text, claim) in enumerate(derivation.prover.theorem.goals):
         # A conclusion is drawn from each formula of its sentence; one of "both", from any.
         said = {s.chain for s in ends if concludes_in_words(s.line, text)}
         closing = [
             step
             for step in ends
             if step.chain in said
+            or (step is ends[-1] and _is_as_announced(derivation, step, claim))
             or step.line in closed.values()
             or ((is_of_all or step.line.sentence in closed) and not step.copies)
         ]
@@ -138,6 +139,16 @@ def _conclude(derivation: Derivation) -> None:
             if goal not in derivation.reached:
                 final = [*closed.values()][-1] if is_of_all else last.line
                 _imply(derivation, goal, last, closed.get(last.line.sentence, final).after)
+
+
+def _is_as_announced(derivation: Derivation, last: Step, goal: Claim) -> bool:
+    """Whether a proof that said where it was going ends at the goal with terms moved across."""
+    prover, lines = derivation.prover, derivation.script.lines
+    if not cues.ANNOUNCES.search(lines[0].words) or cues.LEAVES_OPEN.search(last.line.after):
+        return False
+    runs = (r.claim for r in derivation.results if r.steps[-1] is last)
+    gap, *own = (unsigned(prover.difference(c.sides, prover.withheld(()))) for c in (goal, *runs))
+    return goal.relation == "=" and gap in own
 
 
 def _imply(derivation: Derivation, goal: int, last: Step, words: str) -> None:
@@ -265,7 +276,7 @@ def _refuse_doubtful_inequalities(derivation: Derivation) -> None:
         if step.state not in (State.TOO_BIG, State.ANNOUNCED) or step.claim.relation == "=":
             continue
         is_conditional = cues.HYPOTHETICAL.search(step.line.opening) or step.line.has_condition
-        if is_conditional or follows_at_last(prover, step.claim):
+        if is_conditional or any(follows_at_last(prover, claim) for claim in _from_start(step)):
             continue
         if step.line.is_remark:
             step.state = State.ASIDE
@@ -276,6 +287,14 @@ def _refuse_doubtful_inequalities(derivation: Derivation) -> None:
             State.FAULTY,
             Fault(Problem.UNSHOWN, f"Nothing shows that {doubt}."),
         )
+
+
+def _from_start(step: Step) -> list[Claim]:
+    """The claim, and for the last link of `a = b < c` also `a < c`, which says the same."""
+    (left, right), relation = step.claim
+    runs = (r.claim for r in step.above[:1] if r.claim.relation == "=")
+    starts = [start for (start, end), _ in runs if end is left]
+    return [Claim((side, right), relation) for side in (left, *starts)]
 
 
 def _leans_on(derivation: Derivation, step: Step, jump: Step) -> bool:

@@ -28,6 +28,7 @@ from linlab.proofs.syntax.tree import FREE, Claim, Node, chained, outline
 
 _STEP_COST = 200
 _RULE_COST = 10_000
+_RESULTS_TO_JOIN = 6
 _WORDED_BUDGET = 8_000
 
 
@@ -167,9 +168,29 @@ class _Walk:
                 self._extend(chain, Step(line, claim, chain.number, above))
             chain.last = member
         self._note_labels(line, chain)
+        self._join(chain)
         self._derivation.reach(
             [step for step in self._derivation.steps if step.chain == chain.number]
         )
+
+    def _join(self, chain: OpenChain) -> None:
+        """`a = b. b = c.` also says that `a = c`."""
+        run, results = chain.run, self._derivation.results
+        if run is None or run.claim.relation != "=" or not run.claim.sides[0].meaning().args:
+            return
+        start, end = run.claim.sides
+        earlier = (r for r in results[: -_RESULTS_TO_JOIN - 1 : -1] if r.claim.relation == "=")
+        for before in earlier:
+            if (
+                outline(before.claim.sides[1]) == outline(start)
+                and run.steps[0] not in before.steps
+            ):
+                joined = Result(Claim((before.claim.sides[0], end)), (*before.steps, *run.steps))
+                joined.copies, joined.is_packed = self._derivation.restated(
+                    joined.claim, joined.support
+                )
+                results.append(joined)
+                return
 
     def _check_rule(self, line: Line) -> None:
         if (rule := general_rules.rule_in(line, self._derivation.script.lines)) is None:

@@ -104,7 +104,9 @@ EQUALS = _any_of(
     r"(?:\W+(?:therefore|thus|then|just|exactly|precisely|simply|again|now|donc|bien|also))*[^\w.]*$",
 )
 # "So we are left with", just before a chain: it starts from what was being worked out.
-BECOMES = _any_of(r"left_with becomes? (?:simplifies|reduces)_to devient il_reste queda", r"\W*$")
+BECOMES = _any_of(
+    r"left_with remains_is becomes? (?:simplifies|reduces)_to devient il_reste queda", r"\W*$"
+)
 # "The numerator has variance", just before a formula that has no relation of its own.
 HAS_MOMENT = re.compile(
     r"\bha(?:s|ve) (?:an? )?(?:(variance)|mean|expect\w+(?: value)?)(?: of)?\W*$"
@@ -214,6 +216,13 @@ OUTRIGHT = re.compile(
     r"(?:the|la|l') ?\w+(?: value)? (?:of|de))\b){0,6}\W*",
     re.IGNORECASE,
 )
+DIFFERENTIATES = re.compile(
+    r"d[eé]riv|diff[eé]ren|partial|gradient|ableit|respect|w\.?r\.?t|rapport|nach|similar|likewise|"
+    r"same|analog|même|ebenso|igual|\bb(?:eta|hat)?_?\d|β",
+    re.IGNORECASE,
+)
+# "... and so we get", just before a formula: it is a result, whatever came earlier.
+OBTAINS = _any_of("gets? gives obtains? yields finds? obtient erhalten obtenemos", r"\W*$")
 CHAIN_RULE = re.compile(r"chain|inner|outer|inside|chaîne|intérieur|kette|cadena", re.IGNORECASE)
 HALF = re.compile(r"hal[fvb]|moitié|mitad|proportion|up to|constant factor", re.IGNORECASE)
 # All the words between two formulas, if they say that each follows from the other.
@@ -281,6 +290,6 @@ ALL_PAIRS = re.compile(r"\W*(?:for (?:all|any|every)|∀)\W*i\W+(?:and\W+)?j[^\w
 OTHER_INDEX = re.compile(r"\b[i-l]\s*(?:!=|≠)\s*[i-l]\b")
 # Each "and" of one letter, with words that show its language.
 AND = {
-    "y": _any_of("luego tanto entonces tenemos como sustitu\\w+ obtenemos", _WHOLE),
+    "y": _any_of("luego tanto entonces tenemos como sustitu\\w+ obtenemos del las los", _WHOLE),
     "e": _any_of("quindi dunque allora abbiamo poiché portanto temos então", _WHOLE),
 }

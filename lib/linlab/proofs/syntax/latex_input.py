@@ -282,7 +282,8 @@ class _Rewriter:
             return f"{END_MATH} ({words.strip() or '*'}) {MATH}"
         if re.fullmatch(r"\s*[-+*/]\s*\d+\s*", source):
             return source
-        if self._in_script or (source == words.strip() and self._is_name(source)):
+        is_name = source in ("LHS", "RHS") or self._is_name(source)
+        if self._in_script or (source == words.strip() and is_name):
             return f" {words} "
         return f"{END_MATH} {words} {MATH}"
 

@@ -27,6 +27,14 @@ _ALIAS = re.compile(
     r"(?:for|pour|für|be|denote|stand for)\s+(?:the (?:matrix|vector|sum|quantity|determinant) )?"
     r"(?=\$|[^\s]*[(_'\d^ᵀ⁻]|\w+(?:hat|bar)\b)"
 )
+_SECOND_ALIAS = re.compile(
+    r"\b((?i:writ(?:e|ing)|use) \$?\w{1,8}\$? = [^\s=]{1,30}(?: and|,) \$?\w{1,8}\$?) for "
+)
+# In France, a transpose is written before its matrix.
+_LEFT_TRANSPOSE = re.compile(
+    r"(?:(?:\{\}|\\,)\^(?:[tT]|\{(?:[tT]|\\mathrm\{[tT]\})\})(?:\\!)? ?|(?<![\w)])ᵗ)"
+    r"(\((?:[^()\n]|\([^()\n]{0,40}\)){1,80}\)|\\\w+(?:\{?\\\w+\}?|\{\w\})?|[^\W\d_]\u0302?)"
+)
 # A pseudo-inverse, which the student has to define.
 _RAISED_PLUS = re.compile(r"(?<=[A-Z])(?:\^\{\s*(?:\+|\\dagger)\s*\}|\^(?:\+|\\dagger|†)|[⁺†])")
 
@@ -57,6 +65,7 @@ def undressed(text: str) -> str:
     text = "\n".join(map(_without_columns, text.lstrip("\ufeff").strip().splitlines()))
     text = _QUOTE.sub("", _DRESS.sub("", _LINK.sub(r"\1", text)))
     text = _ALIAS.sub(r"\1 = ", _RAISED_PLUS.sub("plus ", text)).replace("%*%", "*")
+    text = _LEFT_TRANSPOSE.sub(r" \1' ", _SECOND_ALIAS.sub(r"\1 = ", text))
     text = _RAISED_LETTERS.sub(lambda m: f"^({unicodedata.normalize('NFKC', m[0])})", text)
     text = re.sub(r"\bSUM(?![A-Za-z])", "sum", text)
     return re.sub(r"\.\.\.+|[⋯⋮]", "…", _EMPHASIS.sub(lambda m: m[1] or m[2], text))
@@ -68,6 +77,10 @@ def _without_columns(row: str) -> str:
     bars = [at for at in bars if sum(map(row[:at].count, "([{")) <= sum(map(row[:at].count, ")]}"))]
     if not bars or not (len(bars) % 2 or (row.startswith("| ") and len(bars) > 2)):
         return row
+    if len(bars) == 1 and row[: bars[0]].endswith("  ") and "=" in row[: bars[0]]:
+        # After a formula comes a reason, or in German schools what is done next: `| :2`.
+        before, after = row[: bars[0]], row[bars[0] + 1 :]
+        return before if re.match(r" *[-−+:·*/]", after) else f"{before};{after}"
     return "".join(":" if place in bars else character for place, character in enumerate(row))
 
 

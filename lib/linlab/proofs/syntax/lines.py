@@ -30,6 +30,7 @@ _MAX_AHEAD = 20
 _MAX_WORDED = 12
 _LEAD_IN_WORDS = 10
 _SIDES = ("LHS", "RHS")
+_SUMS_OF_PRODUCTS = ("Sxy", "Syy")
 _DELTA = "delta_ij"
 _PARSED = memory.Table()
 
@@ -151,6 +152,7 @@ class LineReader:
         for name, side in zip(_SIDES, theorem.goals[0].equation, strict=True):
             if not self._own.exact(name):
                 self._define(name, Abbreviation(side))
+        self._nicknames = nicknames
         for word, name in nicknames.items():
             self._define(word, Abbreviation(Node("name", (), text=name)))
         self._columns = columns
@@ -163,7 +165,7 @@ class LineReader:
         self._abbreviations[f"={name}"] = abbreviation
         self._vocabulary = self._vocabulary.with_name(name, f"={name}")
         body = abbreviation.body.meaning()
-        if body.op == "name" and body.text in self._own.variables:
+        if body.op == "name" and body.text in (*self._own.variables, *self._own.functions):
             self._variables = self._variables.with_name(name, body.text)
         elif len(self._own.variables) == 1 and self._own.variables[0] in body.names():
             self._variables = self._variables.with_variable(name)
@@ -360,6 +362,13 @@ class LineReader:
                 self._reread(line, line.text, reread)
         if re.match(r"[-−–] ", line.text) and line.leads:
             self._reread(line, " " + line.text[1:], ())  # the bullet of a list
+        if line.chain.continues and line.bracketed:
+            # As in "(y'X b is a number, so = b'X'y)".
+            before = (other for other in self._lines[max(place - 3, 0) : place] if other.bracketed)
+            subjects = (self.expression(o.text) for o in before if o.number == line.number)
+            for subject in filter(None, subjects):
+                members = [subject.moved(0, 0), *line.chain.members]
+                line.rereadings.append(line.chain._replace(continues=False, members=members))
 
     def _is_about_an_angle(self, text: str) -> bool:
         """As `rho = cos(theta)` is, where the angle is nothing that the exercise has."""
@@ -467,7 +476,8 @@ class LineReader:
         """Whether a "let" leads up to the name. One further back covers only a new name."""
         own_words = SENTENCE_END.split(line.words[-60:])[-1]
         words = own_words if self._vocabulary.exact(name) else line.opening
-        return cues.DEFINES.search(words[-60:]) is not None
+        is_result = self._vocabulary.exact(name) and cues.OBTAINS.search(words[-60:])
+        return cues.DEFINES.search(words[-60:]) is not None and not is_result
 
     def _is_taken(self, name: str) -> bool:
         vocabulary = self._vocabulary
@@ -480,7 +490,7 @@ class LineReader:
         own = self._own
         if name in self._columns and declared and "rows(" in self._lines[place].text:
             return True
-        if own.exact(name) or name in ("i", "j", "E"):
+        if own.exact(name) or name in ("i", "j", "E", *self._nicknames):
             return False
         if own.function(name):
             return True
@@ -496,7 +506,8 @@ class LineReader:
             return not parts or (self._is_used(name, place) and not (name.isupper() and parts[1:]))
         if self._is_taken(name):
             return False
-        return len(name) == 1 or not nearest(name, own.latex) or self._is_used(name, place)
+        is_usual = len(name) == 1 or (spelling(name) in _SUMS_OF_PRODUCTS and own.exact("y_i"))
+        return bool(is_usual) or not nearest(name, own.latex) or self._is_used(name, place)
 
     def _is_used(self, name: str, place: int) -> bool:
         key, later = spelling(name), (line.text for line in self._lines[place + 1 : place + 80])

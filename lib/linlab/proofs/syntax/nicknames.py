@@ -11,6 +11,7 @@ _NICKNAME = re.compile(
     r"(?:for|be|denote|stand for|to mean) the (?P<title>[A-Za-z]+)"
     r"(?: slope| estimate| estimator| coefficient)?(?=[.,;:\n]| (?:to|and|so|throughout)\b)"
 )
+_FUNCTION_OF = re.compile(rf"(?<!\w)((?>{WORD})) *\( *((?>{WORD})) *, *((?>{WORD})) *\) *:?=")
 
 
 def find_nicknames(text: str, theorem: ParsedTheorem) -> dict[str, str]:
@@ -24,4 +25,17 @@ def find_nicknames(text: str, theorem: ParsedTheorem) -> dict[str, str]:
         is_new = not theorem.vocabulary.knows(match["word"]) and not is_spelt_out
         if len(meant) == 1 and meant[0] in theorem.vocabulary.latex and is_new:
             found[match["word"]] = meant[0]
-    return found
+    return found | _generic_arguments(text, theorem)
+
+
+def _generic_arguments(text: str, theorem: ParsedTheorem) -> dict[str, str]:
+    """`Q(a, b) = ...` is taken for the theorem's function, which the line must then bear out."""
+    vocabulary = theorem.vocabulary
+    for function, variables in list(theorem.functions.items())[:1]:
+        for match in _FUNCTION_OF.finditer(text) if len(variables) == 2 else ():
+            name, *letters = match.groups()
+            is_meant = vocabulary.exact(name) == function or not vocabulary.knows(name)
+            if is_meant and not any(map(vocabulary.knows, letters)):
+                pairs = zip([name, *letters], [function, *variables], strict=True)
+                return {word: own for word, own in pairs if not vocabulary.knows(word)}
+    return {}

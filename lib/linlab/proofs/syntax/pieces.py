@@ -57,6 +57,7 @@ _SCAN = re.compile(
 _NUMBERING = re.compile(r"[(\[]\s*(?:\d{1,2}(?:\.\d{1,2})?[a-z']?|[ivx]{2,4}|[i*∗⋆†]+)\s*[)\]]")
 _LINES_CITED = re.compile(r"[(\[]\d{1,2}(?: ?[,;&] ?\d{1,2})+[)\]][ .]*(?:\n|$)")
 _ITEM = re.compile(r"(?:\d{1,2}\.|\(?(?:\d{1,2}|[a-d]|[ivx]{1,4})\))(?=\s+[^\s*/^=+]|\s*$)")
+_CITING = re.compile(r"\b(?:step|line|part|fact|étape|schritt|paso) $", re.IGNORECASE)
 _PROSE = re.compile("[A-Za-zÀ-ɏ]+|[Α-ώ]{3,}")
 _ELISION = re.compile(r"(?i:[cdjlmnst]|qu)['’](?=[a-zà-ÿ]{2})")
 # Words of one letter, or that happen to spell names, in the common languages.
@@ -128,6 +129,12 @@ class Scanner:
                 and (item := _ITEM.match(text, position))
             ):
                 match, group = item, "stop"
+            elif group == "number" and _CITING.search(text, max(position - 12, 0), position):
+                group = (
+                    "number"
+                    if in_math or re.match(r" ?[-+*/=^]", text[match.end() :][:2])
+                    else "stop"
+                )
             elif group == "word" and not in_math and self._is_elided(position):
                 match, group = _ELISION.match(text, position) or match, "stop"
             position = match.end()
@@ -257,7 +264,7 @@ class Scanner:
         if word in _ORDINARY:
             if word in ("In", "by", "et", "en") or (word == "a" and _BEFORE_A.intersection(before)):
                 return False
-            if word in ("y", "e") and re.match(r",? \w", after) and self._may_be_and(match):
+            if word in ("y", "e") and re.match(r",? [\w∂(]", after) and self._may_be_and(match):
                 return False
             is_factor = word == "A" and re.match(r" [A-Z]\s*[='^]", after)  # as in `A B = B A`
             is_factor = is_factor or (word == "A" and re.fullmatch("[b-h]", "".join(before)))
@@ -293,12 +300,17 @@ class Scanner:
         return len(word) == 1 or word in GREEK.values() or self._vocabulary.knows(word)
 
     def _may_be_and(self, letter: re.Match[str]) -> bool:
-        """The Spanish or Italian "and" may be a name too, but seldom follows a lower-case one."""
+        """The Spanish or Italian "and" may be a name too, but seldom after a lower-case one, or
+        between two equations.
+        """
         text, names = self._text, self._vocabulary.latex
         if letter[0] not in names and text[letter.end()] == " ":
             return True
-        before = text[max(letter.start() - 2, 0) : letter.start()]
-        return letter[0] in self._ands and bool(re.fullmatch("[a-z0-9] ", before))
+        if letter[0] not in self._ands:
+            return False
+        before, after = text[: letter.start()][-200:], text[letter.end() :][:80]
+        is_between = re.search(r"=[^=\n,.]*[\w)ᵀ'] $", before) and re.match(r"[^\n,.]*=", after)
+        return bool(is_between or re.fullmatch("[a-z0-9] ", before[-2:]))
 
     def _is_defined(self, word: str) -> bool:
         return spelling(word) in self._defined

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MATH
-from linlab.proofs.syntax.names import Vocabulary
+from linlab.proofs.syntax.names import Vocabulary, nearest
 from linlab.proofs.syntax.pieces import LINKING, Kind, Piece, Scanner
 
 _BULLET = re.compile(r"[ \t]*[-*] ")
@@ -90,6 +90,10 @@ class _Finder:
             return False
         if run and run[-1].kind in (Kind.OPERATOR, Kind.RELATION):
             is_dash = run[-1].text in "-–—" and after is not None and after.kind == Kind.WORD
+            # As in "n-vectors", before any relation.
+            is_compound = run[-1].text == "-" and not (item.spaces or run[-1].spaces)
+            if is_compound and not _has_relation(run) and self._is_plain_word(item.text):
+                return False
             return not is_dash and item.text.lower() != "by" and not item.edge
         if not run and (item.text.lower() in LINKING or item.text[0] > "\u03ff"):
             return False
@@ -112,6 +116,10 @@ class _Finder:
             return not re.match(r"['’][a-z]{1,2}\b", self._text[after.start : after.start + 4])
         is_call = after.kind == Kind.OPERAND and not after.spaces and after.text[0] in "(["
         return is_call or after.kind in (Kind.OPERATOR, Kind.RELATION)
+
+    def _is_plain_word(self, word: str) -> bool:
+        is_long = re.fullmatch("[a-zà-ÿ]{4,}", word)
+        return bool(is_long) and not nearest(word, self._vocabulary.latex)
 
     def _starts_anew(self, run: list[Piece], item: Piece, following: list[Piece]) -> bool:
         """Whether a gap, or the edge of `$...$`, parts two things that would be a product."""
