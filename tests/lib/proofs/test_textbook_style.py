@@ -178,7 +178,10 @@ PAIRS = {
     "a distribution has its own name": (
         RATE,
         r"$f(y_i; m) = \mathrm{Po}(y_i; m) = m^{y_i} e^{-m}/(y_i!)$, and $W_1 = W$. " + RATE_PROOF,
-        [r"$\mathrm{Po}(y_i; m) = m = 2 m$. " + RATE_PROOF],
+        [
+            r"$\mathrm{Po}(y_i; m) = m = 2 m$. " + RATE_PROOF,
+            "Note (m; m = 2*m). " + RATE_PROOF,
+        ],
     ),
     "a function has a column and a number as its variables": (
         Theorem(
@@ -232,6 +235,7 @@ def test_what_cannot_be_read_is_shown_and_is_blamed_only_if_the_proof_falls_shor
     whole, short = RATE.check(likelihood + RATE_PROOF), RATE.check(likelihood)
     assert (1, "aside") in whole.marks
     assert "not confirmed" in whole.html()
+    assert RATE.check(f"{RATE_PROOF}\np(y | m)\n= exp(-n*m)").marks[-1] == (3, "aside")
     assert (short.problem, short.line) == ("notation the checker lacks", 1)
 
 

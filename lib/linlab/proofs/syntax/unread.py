@@ -14,6 +14,7 @@ from linlab.proofs.syntax.prose import Formula
 from linlab.proofs.syntax.remarks import members_of
 
 _MASK = "\ue009"  # the scanner takes it for an operand
+_MASKED = re.compile(f"{_MASK}+")
 _HIDDEN = re.compile(f"[^\n{MARKERS}]")
 _PLAIN = rf"[^()\[\]\n{MARKERS}]"
 _ARGUMENTS = rf" *[(\[](?:{_PLAIN}|[(\[]{_PLAIN}{{0,80}}[)\]]){{1,160}}+[)\]]"
@@ -23,11 +24,11 @@ _UNREAD = re.compile(
     rf"(?<![\w'])(?P<density>Pr|Prob|[PpfLNℙ])(?:_{_SCRIPT})?"
     rf"(?= *[(\[] *(?>{WORD}) *[=<>≤≥]){_ARGUMENTS}"
     rf"|(?<![\w'])(?P<given>[A-Z][a-z]{{0,9}}|[pfℙ])(?:_{_SCRIPT})?"
-    rf"(?= *\( *(?>{WORD}) *[|;][^|;\n]{{1,80}}?\)){_ARGUMENTS}"
+    rf"(?= *\( *(?>{WORD}) *(?:\|[^|;\n]{{1,80}}?|;[^|;=<>()\n]{{1,80}})\)){_ARGUMENTS}"
     # An operator that binds a variable.
     rf"|(?:[∏∫]|\barg *(?:min|max)|\b(?:prod|int|lim|min|max)(?=_\{{))(?: ?[_^]{_SCRIPT}){{0,2}}"
     # A factorial or a binomial coefficient inside a formula.
-    rf"|(?<=[\w)]) ?!(?= *[)}}])|(?<=\w) +choose(?= +\w+ *}})"
+    r"|[({][^(){}=<>\n]{0,40}\w ?! *[)}]|(?<=\w) +choose(?= +\w+ *})"
     # A column of ones, a matrix with dots, and the determinant or the root of a named matrix.
     r"|(?P<dotted>\[\[(?:(?!\]\])[^=\n…]){0,300}…[^=\n]{0,900}\]\])"
     r"|(?<![\w.^])1 ?_(?:\{[a-z]\}|[a-z]\b)"
@@ -40,7 +41,7 @@ _MAX_NAMES = 8
 
 
 class Unread(NamedTuple):
-    """A formula that has lost a member, and the first notation in it that cannot be read."""
+    """A formula that has lost a member, and the notation, in it or above, that is the cause."""
 
     formula: Formula
     notation: str
@@ -76,29 +77,31 @@ def without_unread(
     if _MASK not in text:
         return text, formulas, []
     kept, unread, characters = [], [], list(text)
+    notation = ""
     is_headless = False  # whether the chain so far has nothing that a member could be joined to
     for formula in formulas:
         members = members_of(text, formula)
         is_in_chain = len(members) > 1 or formula.leads
         if is_in_chain and members[0].strip():
             is_headless = True
-        if notation := re.search(f"{_MASK}+", text[formula.start : formula.end]):
-            unread.append(Unread(formula, document[formula.start :][slice(*notation.span())]))
         start = position = formula.start
         is_cut = False  # nothing is joined across an inequality
         for member in members:
             end = text.index(member, position) + len(member)
             is_equal = not re.search("[<>!≤≥≠⩽⩾]", text[position : end - len(member)])
             if _MASK in member or is_cut:
-                gone, is_cut = range(position, end), is_cut or not is_equal
+                gone, is_cut = slice(position, end), is_cut or not is_equal
                 is_headless = is_headless or is_cut
             else:
-                gone = range(position, end - len(member) if is_headless else position)
+                gone = slice(position, end - len(member) if is_headless else position)
                 is_headless = is_headless and not (is_in_chain and member.strip())
-            for place in gone:
-                characters[place] = _HIDDEN.sub(" ", text[place])
+            characters[gone] = _HIDDEN.sub(" ", text[gone])
             position = end
         left = "".join(characters[start:position])
+        if left != text[start:position]:
+            if found := _MASKED.search(text, start, position):
+                notation = document[found.start() : found.end()]
+            unread.append(Unread(formula, notation))
         if left.strip(f" \n{MARKERS}"):
             kept.append(replace(formula, start=position - len(left.lstrip())))
     return "".join(characters).replace(_MASK, " "), kept, unread
