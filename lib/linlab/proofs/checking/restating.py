@@ -3,7 +3,8 @@
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.first_steps import is_verbatim
 from linlab.proofs.checking.readings import OpenChain
-from linlab.proofs.checking.steps import State, Step
+from linlab.proofs.checking.steps import Reasons, State, Step
+from linlab.proofs.checking.unfolded_goals import asserts_unfolded_goal
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parsed_theorem import links
@@ -16,6 +17,8 @@ def restated_chain(derivation: Derivation, line: Line, chains: list[OpenChain]) 
     """The earlier chain that a line which has been judged is better read as continuing."""
     step = next((step for step in derivation.steps if step.line is line), None)
     if step is None or line.fault or not _is_strained(derivation, step):
+        return None
+    if asserts_unfolded_goal(derivation.prover, derivation.page, step, Reasons((*step.support,))):
         return None
     (start, end), recent = step.claim.sides, chains[: -_CHAINS_TO_RESTATE - 1 : -1]
     runs = ((chain, chain.run) for chain in recent if chain.run and chain.run.claim.relation == "=")

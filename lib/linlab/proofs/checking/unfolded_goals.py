@@ -17,7 +17,9 @@ def asserts_unfolded_goal(prover: Prover, page: Page, step: Step, reasons: Reaso
         return False
     if any(not s.copies and s.goal is None and _says_something(s) for s in page.taken):
         return False
-    if any(r.steps[1:] and len(r.support) > 1 and not r.is_bundle for r in reasons.results):
+    # In a chain, the definitions were put in on the page.
+    is_in_chain = any(result.steps[-1].chain == step.chain for result in step.above)
+    if is_in_chain or any(result.steps[1:] for result in reasons.results):
         return False
     facts = set(reasons.cited).union(*(result.support for result in reasons.results))
     put_in = definitions_put_in(prover, page, step.claim)
