@@ -213,6 +213,30 @@ PAIRS = {
             "c'M c = E(c'z z'c) = E((c'z)^2) > 0",
         ],
     ),
+    "columns stand side by side": (
+        Theorem(
+            sequences={"n": "u_i v_i"},
+            matrices={"Z": ["n", 2], "G": [2, 2]},
+            notation={"a": "rows(u_i)", "c": "rows(v_i)"},
+            facts={"gram": "G = Z'Z", "design": "Z = rows(u_i, v_i)"},
+            goals="G = [[a'a, a'c], [a'c, c'c]]",
+        ),
+        "G = Z'Z = [[a'], [c']] [[a, c]] = [[a'a, a'c], [a'c, c'c]]",
+        [
+            "G = Z'Z = [[c'], [a']] [[a, c]] = [[a'a, a'c], [a'c, c'c]]",
+            "G = Z'Z = [[a', c']] [[a], [c]] = [[a'a, a'c], [a'c, c'c]]",
+        ],
+    ),
+    "the errors are called E": (
+        Theorem(
+            matrices={"E": COLUMN, "F": COLUMN, "A": SQUARE},
+            random="E F",
+            facts={"mixed": "F = A E", "centred": "E(E) = 0"},
+            goals="E(F) = 0",
+        ),
+        "E(F) = E(AE) = A E(E) = 0",
+        ["E(F) = AE = 0"],
+    ),
     "an estimator is shown to be what was averaged": (
         CORRECTED,
         CORRECTED_MEAN + "B = n/(n - 2)*A = n/(n - 2)*sum(e_i^2)/n = sum(e_i^2)/(n - 2)",
@@ -250,6 +274,22 @@ def test_brackets_may_be_drawn_around_a_matrix(corner, mark):
     entries = rf"{corner} & \sum x_i \\ \sum x_i & \sum x_i^2"
     line = rf"$X'X = \left[ \begin{{matrix}} {entries} \end{{matrix}} \right]$"
     assert THEOREMS["matrix_to_simple"].check(line).marks == ((1, mark),)
+
+
+def test_numbers_are_found_for_a_likelihood_with_positive_data():
+    theorem = Theorem(
+        scalars="l m T C",
+        sequences={"n": "t_i c_i"},
+        functions={"l": "m"},
+        facts={
+            "loglik": "l = sum(c_i*log(m*t_i) - m*t_i)",
+            "flat": "diff(l, m) = 0",
+            "totals": ["T = sum(t_i)", "C = sum(c_i)"],
+        },
+        assume=["m > 0", "t_i > 0", "C > 0"],
+        goals="m = C/T",
+    )
+    assert theorem.verify() == []
 
 
 def test_the_examples_for_instructors_run():

@@ -378,6 +378,11 @@ class Evaluator:
         return [self._scalar(entry, "An entry") for entry in row.args]
 
     def _matrix(self, node: Node) -> Value:
+        first = node.args[0].args[0]
+        if not self._theorem.abstract and not isinstance(self._visit(first), Frac):
+            blocks = [[self._visit(entry) for entry in row.args] for row in node.args]
+            if joined := self._explicit.joined(blocks):
+                return joined
         return self._explicit.literal([self._entries(row) for row in node.args])
 
     def _rows(self, node: Node) -> Value:

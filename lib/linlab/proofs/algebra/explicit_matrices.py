@@ -58,6 +58,19 @@ class ExplicitMatrices:
     def rows(self, entries: list[Frac], count: str) -> ExplicitMatrix:
         return ExplicitMatrix(self.literal([entries]).entries, (count, len(entries)))
 
+    def joined(self, blocks: Sequence[Sequence[object]]) -> ExplicitMatrix | None:
+        """Long columns side by side, or long rows one above another; None for any other blocks."""
+        parts = [part for row in blocks for part in row if isinstance(part, ExplicitMatrix)]
+        shapes = {part.shape for part in parts}
+        if len(parts) < sum(map(len, blocks)) or len(shapes) > 1 or not (shape := shapes.pop()):
+            return None
+        (height, width), entries = shape, [part.entries[0][0] for part in parts]
+        if isinstance(height, str) and width == 1 and len(blocks) == 1:
+            return self.rows(entries, height)
+        if isinstance(width, str) and height == 1 and len(blocks) == len(parts):
+            return self.transpose(self.rows(entries, width))
+        return None
+
     def diagonal(self, entry: Frac, column: ExplicitMatrix) -> ExplicitMatrix:
         return ExplicitMatrix([[entry]], column.shape and (column.shape[0], column.shape[0]))
 

@@ -46,7 +46,8 @@ def sample(prover: Prover, constraints: Constraints) -> Values:
             for size in _SIZES:
                 if found := _Sampler(prover, constraints, size).sample(polish):
                     return found
-    return {}
+        # From far away, Newton's method may leave the assumptions behind.
+        return _Sampler(prover, constraints, _SIZES[0]).sample(True, from_nearest=True)
 
 
 class Coordinates:
@@ -139,14 +140,18 @@ class _Sampler:
         # A reader would not believe an example in which n is 0.116, or π is 34.
         self._familiar = {"n", "pi"} - theorem.fact_defining.keys()
 
-    def sample(self, polish: bool) -> Values:
+    def sample(self, polish: bool, from_nearest: bool = False) -> Values:
         # Far from zero, an exponential throws Newton's method off.
         values = self._draw_numbers(0.25 if polish and _is_steep(self._prover) else 1)
         if self._prover.theorem.abstract:
             self._draw_matrices(values)
         if polish:
             row = Coordinates(self._prover, values, self._familiar)
-            starts = (row.point(values, start) for start in range(_NEWTON_STARTS))
+            order = np.arange(self._draws)
+            if from_nearest:
+                found = gaps(self._prover, Cases(self._prover, values), self._facts, self._draws)
+                order = np.argsort(abs(found).max(axis=1), kind="stable")
+            starts = (row.point(values, start) for start in order[:_NEWTON_STARTS])
             values = row.values(np.array([row.polished(point, self._facts) for point in starts]))
         kept = np.flatnonzero(admissible(self._prover, self._constraints, values, self._facts))
         # Round numbers first, since a reader can check them; ragged ones catch the most.

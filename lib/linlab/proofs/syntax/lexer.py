@@ -171,6 +171,8 @@ def _words(match: re.Match[str], vocabulary: Vocabulary) -> list[Token]:
     word, (start, end) = match[0].replace("[", "").replace("]", ""), match.span()
     name, function = vocabulary.exact(word), vocabulary.function(word)
     is_called = match.string[end : end + 1] == "("
+    if name == "E" and vocabulary.random and match.string[end:].lstrip()[:1] in ("(", "["):
+        name = None  # the errors may be called E too
     if name and not (function and is_called and name not in vocabulary.latex):
         return [Token("NAME", name, start, end)]
     if word == "t" and is_called and "I" in vocabulary.latex:
@@ -194,7 +196,8 @@ def _words(match: re.Match[str], vocabulary: Vocabulary) -> list[Token]:
     if renamed := vocabulary.reindexed(word):
         return [Token("NAME", "@".join(renamed), start, end)]
     if parts := vocabulary.resolve(word):
-        return [Token("FUNCTION" if p in FUNCTIONS else "NAME", p, start, end) for p in parts]
+        functions = FUNCTIONS.keys() - vocabulary.latex.keys()
+        return [Token("FUNCTION" if p in functions else "NAME", p, start, end) for p in parts]
     if (name := vocabulary.exact(f"{word}2")) and vocabulary.latex.get(name, "").endswith("^2"):
         return [Token("ROOT", "sqrt", start, end), Token("NAME", name, start, end)]
     if (
