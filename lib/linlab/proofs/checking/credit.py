@@ -14,7 +14,7 @@ from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.first_steps import is_first_step, is_verbatim, only_lists_facts
 from linlab.proofs.checking.steps import Result, State, Step, rests_on
-from linlab.proofs.faults import TooLarge
+from linlab.proofs.faults import Fault, TooLarge
 from linlab.proofs.syntax.tree import Claim
 
 # The most that a goal earns before it is stated, and a proof before it is free of faults.
@@ -23,6 +23,7 @@ FLAWED = 0.9
 _BROKEN = 0.5  # of a goal whose argument runs through a false link
 _FIRST_STEP = 0.5
 _LEMMAS = 8
+_NEXT_STEPS = 2  # after a false line, that may be drawn from it
 
 
 class Progress(NamedTuple):
@@ -95,14 +96,38 @@ def _bare_goals(derivation: Derivation) -> set[Step]:
 
 
 def _crosses_a_fault(derivation: Derivation, goal: int) -> bool:
-    """Whether a goal rests on the part of a chain after a false link, and on nothing that mends
-    that link. The checker then found a way that the student did not take.
+    """Whether a goal rests on the part of a chain after a false link, or on a step that was drawn
+    from a false line. The checker then found a way that the student did not take.
     """
     used, steps = rests_on(derivation.reached[goal]), derivation.steps
-    false = [n for n, step in enumerate(steps) if step.state == State.FAULTY and step.fault]
-    return any(
-        later in used for n in false for later in steps[n + 1 :] if later.chain == steps[n].chain
-    )
+    false_lines = {step.line for step in steps if step.state == State.FAULTY}
+    false_lines.update(line for line in derivation.script.lines if line.fault)
+    if len(false_lines) > 1:
+        # After several, the working that is left must stand in plain sight.
+        after = (s for s in used if s.line.number > min(line.number for line in false_lines))
+        with suppress(TooLarge):
+            if any(derivation.page.hidden(step) for step in after):
+                return True
+    for place, false in enumerate(steps):
+        later = [step for step in steps[place + 1 :] if step in used]
+        if false.state != State.FAULTY or not later:
+            continue
+        if false.fault and any(step.chain == false.chain for step in later):
+            return True
+        with suppress(Fault):
+            near = (s for s in later[:_NEXT_STEPS] if s.reasons.cited and s.chain != false.chain)
+            if any(_is_plainer_with(derivation, step, false.claim) for step in near):
+                return True
+    return False
+
+
+def _is_plainer_with(derivation: Derivation, step: Step, false: Claim) -> bool:
+    """Whether a false claim can stand in for a fact that a step uses out of sight."""
+    cited, results = step.reasons
+    hidden = (name for name in cited if not derivation.page.is_shown(step, name, step.reasons))
+    premises = [false, *(result.claim for result in results)]
+    others = ([other for other in cited if other != name] for name in hidden)
+    return any(claim_follows(derivation.prover, step.claim, rest, premises) for rest in others)
 
 
 def _results(derivation: Derivation, sound: set[Step]) -> list[Result]:

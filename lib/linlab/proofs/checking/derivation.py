@@ -97,7 +97,7 @@ class Derivation:
                 reasons = self.search.find(step, sound) or self._as_cited(step, sound)
         if reasons and reasons.cited and self.is_only_asserted(step, reasons):
             reasons = self.search.find(step, sound, len(reasons.cited) - 1) or reasons
-        if reasons and step.claim.relation == "=" and (message := self._false_rule(step, reasons)):
+        if reasons and step.claim.relation == "=" and (message := self.false_rule(step, reasons)):
             step.fault = Fault(Problem.FALSE, message)
             return
         if reasons and (fault := wrong_operation(self.prover, step, reasons, sound)):
@@ -161,7 +161,7 @@ class Derivation:
         step.is_cited = reasons is not None
         return reasons
 
-    def _false_rule(self, step: Step, reasons: Reasons) -> str | None:
+    def false_rule(self, step: Step, reasons: Reasons) -> str | None:
         """What is wrong with a step that applies a false rule, and is true only by the facts."""
         if is_lucky_derivative(self.prover, step, reasons):
             return LUCKY_DERIVATIVE

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import groupby
 
 from linlab.proofs.algebra.combinations import combinations_of
 from linlab.proofs.algebra.prover import Prover
@@ -74,6 +75,8 @@ class Leaps:
             )
             if not (is_over or self._only_quotes(step) or self._swaps_definitions(step)):
                 continue
+            if self._is_by_analogy(step):
+                continue
             own = [other for other in used if other is not step and other not in theirs]
             if not any(map(self._page.is_work, own)) and not (
                 uses_law and step.goal is None and self._has_lemma_for_law(step)
@@ -93,6 +96,15 @@ class Leaps:
             and defining.issuperset(step.support)
             and any(map(combinations_of(self._prover).gaps.is_sum_of_squares, step.claim.sides))
         )
+
+    def _is_by_analogy(self, step: Step) -> bool:
+        """Whether a step is said to go like an earlier chain, which has its shape."""
+        if not cues.LIKEWISE.search(step.line.words[-200:]):
+            return False
+        earlier = self._page.taken[: self._page.taken.index(step)]
+        chains = ([*steps] for _, steps in groupby(earlier, lambda other: other.chain))
+        ends = ((c[0].claim.sides[0], c[-1].claim.sides[1]) for c in chains if c[1:])
+        return _shape(step.claim.sides) in map(_shape, ends)
 
     def _expands_unseen(self, used: list[Step]) -> Step | None:
         """The step that multiplies out the goal's square, if no line or word has its cross term."""
@@ -187,12 +199,30 @@ class Leaps:
         if not theorem.explicit:
             return False
         facts = {n for n in theorem.facts if any(has_operation(e, "inv") for e in equations([n]))}
+        if self._writes_down_the_solution(used):
+            return True
         solving = [s for s in used if s.support & facts and not has_operation(s.claim.sides, "inv")]
         return (
             bool(solving)
             and all(any(map(self._forms.is_goal_side, step.claim.sides)) for step in solving)
             and self._has_no_new_sum(self._page.taken)
         )
+
+    def _writes_down_the_solution(self, used: list[Step]) -> bool:
+        """Whether the only step that gets rid of an inverse goes from its name to a goal's side."""
+        inverting = [
+            step
+            for step in self._page.taken
+            if not step.copies
+            and len({has_operation((side, side), "inv") for side in step.claim.sides}) > 1
+        ]
+        if len(inverting) != 1 or inverting[0] not in used:
+            return False
+        named, solution = inverting[0].claim.sides
+        entries = (n for n in solution.walk() if n.op == "row")
+        if has_operation((named, named), "matrix"):
+            return False
+        return any(row.args[0].args and self._forms.is_goal_side(row.args[0]) for row in entries)
 
     def _differentiates_unseen(self, used: list[Step]) -> bool:
         """Whether a goal rests on a derivative, and no line has more than the statement's terms."""
@@ -250,6 +280,7 @@ class Leaps:
             self._page.spells_out(step.claim, step.support)
             or (step.copies and has_log(step.claim.sides))
             or self._has_part_of_goal(step)
+            or self._is_already_solved(step)
             or self._goals.is_dressed_up(step.claim)
             or all(
                 self._forms.is_constant(term) or outline(term) in self._quotable
@@ -259,6 +290,19 @@ class Leaps:
             for step in self._page.taken
             if step.chain in chains
         )
+
+    def _is_already_solved(self, step: Step) -> bool:
+        """As `p = e^z/(1 + e^z)` is: what the goal solves for stands alone, or is not there."""
+        if any(has_log(other.claim.sides) and not other.support for other in self._page.taken):
+            return False  # the solution has been checked by putting it in
+        given = (side for written in self._theorem.written for side in written.equation)
+        logs = (node for side in given for node in side.walk() if node.op == "log")
+        # Only a name that stands twice in a logarithm has to be solved for.
+        uses = ([node.text for node in log.walk() if node.op == "name"] for log in logs)
+        inside = {name for names in uses for name in names if names.count(name) > 1}
+        names = inside.intersection(goal.equation[0].text for goal in self._theorem.goals)
+        sides = (side.meaning() for side in step.claim.sides)
+        return bool(names) and all(not s.args or names.isdisjoint(s.names()) for s in sides)
 
     def _has_part_of_goal(self, step: Step) -> bool:
         """Whether a step only moves about a goal's parts, as in `p*(1 + exp(-z)) = 1`."""
@@ -331,3 +375,8 @@ class Leaps:
             or any(map(self._forms.is_goal_side, sides))
             or all(map(self._forms.is_given, sides))
         )
+
+
+def _shape(sides: Iterable[Node]) -> list[str]:
+    """What is written, whatever the names."""
+    return [part.partition(" ")[0] for side in sides for part in outline(side)]

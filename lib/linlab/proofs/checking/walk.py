@@ -15,7 +15,6 @@ from linlab.proofs.checking.entries import is_about_some_entries, require_true
 from linlab.proofs.checking.hindsight import review
 from linlab.proofs.checking.readings import OpenChain
 from linlab.proofs.checking.restating import restated_chain
-from linlab.proofs.checking.rules import is_lucky_derivative
 from linlab.proofs.checking.special_cases import SpecialCases, is_for_every_value
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, Result, State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -114,21 +113,29 @@ class _Walk:
 
     def _is_sound_link(self, line: Line, parsed: Chain, chain: OpenChain | None) -> bool:
         start, end = (chain and chain.last) or parsed.members[0], parsed.members[-1]
-        step = Step(line, Claim((start, end)), len(self._chains), self._above(chain))
+        number = chain.number if chain else len(self._chains)
+        step = Step(line, Claim((start, end)), number, self._above(chain))
         if (
             outline(start) == outline(end)
             or self._derivation.goals.stated_by(step.claim) is not None
         ):
             return False
         reasons = self._derivation.search.find(step, self._derivation.sound_results())
-        if reasons is None or is_lucky_derivative(self._prover, step, reasons):
+        if reasons is None or self._derivation.false_rule(step, reasons):
             return False
         return not self._derivation.page.unmentioned(step, reasons, self._derivation.script.text)
 
     def _above(self, chain: OpenChain | None) -> list[Result]:
         """What a step has in sight: its own chain so far, and the chain before."""
-        before = next((c for c in reversed(self._chains) if c.readings and c is not chain), None)
+        earlier = (c for c in reversed(self._chains) if c.readings and c is not chain)
+        before = next((c for c in earlier if not self._only_recalls_a_sign(c)), None)
         return [*(chain.readings if chain else ()), *(before.readings if before else ())]
+
+    def _only_recalls_a_sign(self, chain: OpenChain) -> bool:
+        """As "since Sxx > 0" does, between two equations."""
+        return not self._theorem.proves_inequality and all(
+            result.claim.relation != "=" and not result.support for result in chain.readings
+        )
 
     def _resumed(self, chain: OpenChain, claim: Claim) -> list[Result]:
         """An identity that a new chain takes up again, after a list of the facts that it needs."""

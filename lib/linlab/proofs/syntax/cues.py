@@ -44,6 +44,7 @@ WITHHOLDS = _any_of(
     r"connu\w* cours "
     r"bekannt\w* vorlesung conocid\w+ sabido noto can_(?:be_shown|show|check) easy_to admis "
     r"after_(?:a_little|a_bit_of|\w+|some_\w+)_(?:algebra|calculations?|computations?) turns_out "
+    r"(?:everything|it_all)_(?:cancels|simplifies) "
     r"après_(?:\w+_)?calculs? nach_\w+_rechnung reader lecteur leser lector routine tedious "
     r"omit\w* skip\w* somehow (?:scrap|scratch|rough)_(?:paper|work) in_my_head brouillon",
     _WHOLE,
@@ -105,7 +106,9 @@ EQUALS = _any_of(
 )
 # "So we are left with", just before a chain: it starts from what was being worked out.
 BECOMES = _any_of(
-    r"left_with remains_is becomes? (?:simplifies|reduces)_to devient il_reste queda", r"\W*$"
+    r"it['’]?s (?:it|this)_is left_with remains_is becomes? "
+    r"(?:simplifies|reduces)_to devient il_reste queda",
+    r"\W*$",
 )
 # "The numerator has variance", just before a formula that has no relation of its own.
 HAS_MOMENT = re.compile(
@@ -216,9 +219,12 @@ OUTRIGHT = re.compile(
     r"(?:the|la|l') ?\w+(?: value)? (?:of|de))\b){0,6}\W*",
     re.IGNORECASE,
 )
+LIKEWISE = re.compile(
+    r"similar|likewise|same|an[aá]log|même|ebenso|genauso|igual|stesso", re.IGNORECASE
+)
 DIFFERENTIATES = re.compile(
-    r"d[eé]riv|diff[eé]ren|partial|gradient|ableit|respect|w\.?r\.?t|rapport|nach|similar|likewise|"
-    r"same|analog|même|ebenso|igual|\bb(?:eta|hat)?_?\d|β",
+    r"d[eé]riv|diff[eé]ren|partial|gradient|ableit|respect|w\.?r\.?t|rapport|nach|"
+    rf"{LIKEWISE.pattern}|\bb(?:eta|hat)?_?\d|β",
     re.IGNORECASE,
 )
 # "... and so we get", just before a formula: it is a result, whatever came earlier.

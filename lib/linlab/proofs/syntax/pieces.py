@@ -30,6 +30,7 @@ _KINDS = {
     "relation": Kind.RELATION,
     "operator": Kind.OPERATOR,
     "suffix": Kind.SUFFIX,
+    "contraction": Kind.WORD,
     "close": Kind.SUFFIX,
 }
 _SCAN = re.compile(
@@ -45,6 +46,7 @@ _SCAN = re.compile(
             "suffix": r"['’′ᵀ⊤⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\.T\b|\^[Tt]\b",
             "number": r"\b(?:np|linalg|math)\.|0_\{?\w\}?|[½√∂∇∏]"
             r"|[0-9]+(?:[.,][0-9]+)?|(?<!\w)\.[0-9]+",
+            "contraction": r"\b(?:[a-z]{2,7}n['’]t|(?i:it|that|let)['’]s|[Ww]e['’](?:ll|ve|re))\b",
             "word": WORD,
             "operator": r"\*\*|[-+*/^@·×⋅∙∗÷∕⁄−–—‐±∓]",
             "bar": r"[|‖∥…_]",
