@@ -63,4 +63,4 @@ WRITTEN = [
 
 
 def uncited(text):
-    return re.sub(r"[,(\[]? *\bby .*", "", text)
+    return re.sub(r"[,(\[]? {0,40}\bby .*", "", text)

@@ -88,11 +88,19 @@ class Poly:
     def __add__(self, other: Poly) -> Poly:
         if self.is_zero or other.is_zero:
             return other if self.is_zero else self
-        return _poly(self._raw + other._raw, {*self.degrees, *other.degrees})
+        return self._joined(other, self._raw + other._raw)
 
     @memory.cached
     def __sub__(self, other: Poly) -> Poly:
-        return _poly(self._raw - other._raw, {*self.degrees, *other.degrees})
+        return self._joined(other, self._raw - other._raw)
+
+    def _joined(self, other: Poly, raw: Any) -> Poly:
+        """A sum or a difference. Unless terms have met, it has every power that the two have."""
+        degrees = {**self.degrees, **other.degrees}
+        if len(raw) < self.size + other.size:
+            return _poly(raw, degrees)
+        own = self.degrees
+        return _with_degrees(raw, {a: max(d, own.get(a, 0)) for a, d in sorted(degrees.items())})
 
     @memory.cached
     def __mul__(self, other: Poly) -> Poly:
@@ -104,7 +112,9 @@ class Poly:
 
     @memory.cached
     def __pow__(self, power: int) -> Poly:
-        return self if power == 1 else _poly(self._raw**power, self.degrees)
+        if power == 1:
+            return self
+        return _with_degrees(self._raw**power, self._degrees_times(self, power - 1))
 
     @memory.cached
     def __truediv__(self, factor: Poly) -> Poly:
@@ -122,6 +132,10 @@ class Poly:
     @memory.cached
     def __divmod__(self, divisor: Poly) -> tuple[Poly, Poly]:
         whole, rest = divmod(self._raw, divisor._raw)
+        if not len(whole):
+            return integer(0), self
+        if not len(rest):
+            return _with_degrees(whole, self._degrees_times(divisor, -1)), integer(0)
         atoms = {*self.degrees, *divisor.degrees}
         return _poly(whole, atoms), _poly(rest, atoms)
 
@@ -159,7 +173,7 @@ _IN_USE: WeakValueDictionary[_Key, Poly] = WeakValueDictionary()
 
 def _poly(raw: Any, atoms: Iterable[int]) -> Poly:
     """The one object for a polynomial that has at most these atoms."""
-    powers = () if raw.is_constant() else raw.degrees()
+    powers = () if len(raw) < 2 and raw.is_constant() else raw.degrees()
     return _with_degrees(raw, {a: d for a in sorted(atoms) if powers and (d := int(powers[a]))})
 
 

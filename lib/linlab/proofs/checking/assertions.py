@@ -60,7 +60,9 @@ class Assertions:
         """As in "it is well known that", before a step that uses a fact out of sight."""
         line = step.line
         words = (line.link or line.words)[-200:].rpartition(". ")[2]
-        if not cues.WITHHOLDS.search(words):
+        if cues.OBVIOUS.search(words) and _takes_variance(step, reasons):
+            return len(reasons.cited) > 1
+        if not cues.WITHHOLDS.search(words) and not cues.WISHES.search(line.around):
             return False
         is_several = len(reasons.cited) + len(reasons.results) > 1
         if is_several and self._size.out_of_sight(step, reasons):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import cache, partial
 
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import entries
@@ -95,7 +96,8 @@ class Derivation:
             reasons = by_differentiating(self.prover, step, sound)
             if reasons is None or self.readings.is_refuted(step.claim):
                 reasons = self.search.find(step, sound) or self._as_cited(step, sound)
-        if reasons and reasons.cited and self.is_only_asserted(step, reasons):
+        is_asserted = cache(partial(self.is_only_asserted, step))
+        if reasons and reasons.cited and is_asserted(reasons):
             reasons = self.search.find(step, sound, len(reasons.cited) - 1) or reasons
         if reasons and step.claim.relation == "=" and (message := self.false_rule(step, reasons)):
             step.fault = Fault(Problem.FALSE, message)
@@ -109,7 +111,7 @@ class Derivation:
         if reasons and (self._puts_in_goal(step, reasons) or self._argues_from_goal(step, reasons)):
             step.fault = assumed_goal()
             return
-        if reasons is not None and not self.is_only_asserted(step, reasons):
+        if reasons is not None and not is_asserted(reasons):
             self.accept(step, reasons)
             return
         if reasons is None and not self._is_true(step):

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from linlab.proofs.checking.credit import progress
 from linlab.proofs.checking.derivation import Derivation
-from linlab.proofs.checking.slips import Slip, mend
+from linlab.proofs.checking.slips import Slip, find_slips, mend
 from linlab.proofs.checking.walk import derive
 from linlab.proofs.syntax.script import read
 
 WITH_A_SLIP = 0.7  # of what the proof would earn without it
-_READING_COST = 15  # for a character
+READING_COST = 15  # for a character
 _SPARE_WORK = 15_000
 
 
@@ -19,12 +19,13 @@ class Mended(NamedTuple):
     credit: float = WITH_A_SLIP
 
 
-def without_its_slip(derivation: Derivation, text: str, slips: list[Slip]) -> Mended | None:
+def without_its_slip(derivation: Derivation, text: str) -> Mended | None:
     """The proof with the slip mended that helps it most, on the work that is left."""
     compiled, meter = derivation.compiled, derivation.prover.algebra.meter
+    slips = find_slips(derivation)
     tried: list[Mended] = []
     for place, slip in enumerate(slips):
-        meter.left -= _READING_COST * len(text)
+        meter.left -= READING_COST * len(text)
         if meter.left <= 0:
             break
         # A wrong guess may use up all that it is given, so some is kept for the next.

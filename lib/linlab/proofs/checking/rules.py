@@ -209,7 +209,7 @@ def _has_lucky_sign(
     whole, total = claim.sides
     terms = total.args if total.op == "add" and whole.names() and any(reasons) else ()
     for term in terms:
-        if not term.names() or is_refuted(Claim((term, _ZERO))):
+        if not _may_vanish(term) or is_refuted(Claim((term, _ZERO))):
             continue
         other = Node("add", (total, Node("neg", (term,)), Node("neg", (term,))))
         for idle in (*reasons.cited, *reasons.results):
@@ -218,3 +218,10 @@ def _has_lucky_sign(
             if prover.follows((whole, other), facts, results):
                 return not prover.follows(claim.sides, facts, results)
     return False
+
+
+def _may_vanish(term: Node) -> bool:
+    """Facts set a sum, an expectation or a product of matrices to zero, and seldom a name."""
+    nodes = list(term.walk())
+    is_square = any(node.op == "pow" and node.args[0].meaning().op == "add" for node in nodes)
+    return not is_square and any(node.op in ("sum", "E", "Cov", "transpose") for node in nodes)

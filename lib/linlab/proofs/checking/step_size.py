@@ -47,7 +47,8 @@ class StepSize:
         if limit + MARGIN < cost <= limit + MARGIN + FAMILIAR:
             # One fact that has been worked with before is familiar too.
             dear = {name for name, own in costs.items() if own == 1}
-            if dear.intersection(self._theorem.laws) and dear.intersection(self._theorem.facts):
+            is_bold = step.goal is not None or dear.intersection(self._theorem.facts)
+            if is_bold and dear.intersection(self._theorem.laws):
                 return False
             earlier = (
                 s for s in self._page.taken if s is not step and dear.intersection(s.reasons.cited)

@@ -5,8 +5,12 @@ from functools import partial
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.credit import progress
 from linlab.proofs.checking.derivation import Derivation
-from linlab.proofs.checking.follow_through import WITH_A_SLIP, Mended, without_its_slip
-from linlab.proofs.checking.slips import find_slips
+from linlab.proofs.checking.follow_through import (
+    READING_COST,
+    WITH_A_SLIP,
+    Mended,
+    without_its_slip,
+)
 from linlab.proofs.checking.steps import State, Step, rests_on
 from linlab.proofs.checking.walk import derive
 from linlab.proofs.faults import Fault, Problem
@@ -53,11 +57,12 @@ def judge(compiled: CompiledTheorem, text: str, hints: bool) -> Report:
     if derivation.is_proved():
         rows = _rows(derivation, hints)
         return _report(theorem, rows, "proved", "Proved.", credit=1.0)
-    meter.top_up(CREDIT_SHARE)
-    slips = find_slips(derivation)
-    with meter.at_most(CREDIT_SHARE if slips else meter.left):
+    # Reading a long text took time too.
+    meter.top_up(max(CREDIT_SHARE - READING_COST * len(text), CREDIT_SHARE // 3))
+    # After a false step, some work is kept for following a slip through.
+    with meter.at_most(CREDIT_SHARE if derivation.search.is_past_a_fault else meter.left):
         credit, needed = progress(derivation)
-    mended = without_its_slip(derivation, text, slips) if credit < WITH_A_SLIP else None
+    mended = without_its_slip(derivation, text) if credit < WITH_A_SLIP else None
     meter.top_up(DIAGNOSIS_SHARE)
     rows = _rows(derivation, hints)
     if mended and mended.credit > credit:

@@ -49,6 +49,10 @@ WITHHOLDS = _any_of(
     r"omit\w* skip\w* somehow (?:scrap|scratch|rough)_(?:paper|work) in_my_head brouillon",
     _WHOLE,
 )
+# "We need ..., so it must hold": a claim is true because it would be handy.
+WISHES = re.compile(
+    r"\b(?:need|want|require)\b.*\b(?:must|has to|have to) (?:hold|be true)", re.DOTALL
+)
 # "..., because ...": the reason comes after the claim.
 BECAUSE = _any_of(
     r"because since as for where using indeed car puisque parce en_effet denn weil da porque pues "
@@ -191,6 +195,9 @@ IN_THE_LIMIT = re.compile(
 FOR_ALL = re.compile(
     r"[^\w.]*for (?:all|any|every)"
     r"(?: (?:real|numbers?|random|variables?|and|\W?\w\W{0,2})){1,7} ?[.,;\n]"
+)
+FOR_EVERY = (
+    r"(?i:for (?:all|any|every)|pour tout|für (?:alle|jedes)|para todo|∀)(?: [^\W\d]{4,7})?\W*"
 )
 # "As a is positive, ...": a general rule is meant for such numbers only.
 POSITIVE = re.compile(r"posit|n[eé]gativ|[>≥]|正|полож", re.IGNORECASE)

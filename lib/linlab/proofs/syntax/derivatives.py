@@ -13,6 +13,7 @@ _BELOW = re.compile(
 )
 _ABOVE = re.compile(rf"\s*[∂d](?P<twice>{_TWICE})?\s*(?P<of>.*?)\s*", re.DOTALL)
 _SUBSCRIPTED = re.compile(rf"[∂∇]\s*_(?:\{{(\w+)\}}|({WORD}))")
+_PARTIAL = re.compile(r"\b([A-Za-z]+)_(?:\{(\w+)\}|(\w+))(?: ?\(\s*\w+\s*,\s*\w+\s*\))?")
 _GRADIENT = re.compile(rf"∇\s*({WORD})")
 _CALL = re.compile(rf"((?>{WORD}))\s*\(([^()]{{1,60}})\)")
 _PRIMED = re.compile(rf"((?>{WORD}))\s*(['′]{{1,2}})(?:\s*\(([^()]{{1,20}})\))?")
@@ -53,6 +54,13 @@ def with_derivatives(formula: str, vocabulary: Vocabulary) -> str:
     def gradient(match: re.Match[str]) -> str:
         return "[" + ", ".join(f"[diff({match[1]}, {name})]" for name in vocabulary.variables) + "]"
 
+    def partial(match: re.Match[str]) -> str:
+        name, is_own = _variable(match[2] or match[3], vocabulary), vocabulary.exact(match[1])
+        if name not in vocabulary.variables or is_own not in vocabulary.functions:
+            return match[0]
+        return match[0] if vocabulary.knows(match[0]) else f" diff({match[1]}, {name}) "
+
+    formula = _PARTIAL.sub(partial, formula)
     formula = _SUBSCRIPTED.sub(subscripted, _CALL.sub(bare, _AT_POINT.sub(" ", formula)))
     if len(vocabulary.variables) == 1:
         formula = formula if vocabulary.shapes else _PRIMED.sub(primed, formula)

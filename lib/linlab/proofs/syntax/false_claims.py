@@ -73,6 +73,17 @@ _CLAIMS = [
         "A matrix can have no negative entry and still have a negative quadratic form.",
     ),
     _Claim(
+        _swapped("variance", "difference"),
+        r"covariance|here",
+        "Variances add, even in a difference.",
+    ),
+    _Claim(
+        r"(?:add|sum)s?(?: up)? to (?:zero|0),? (?:then |so )?(?:(?:each|both|every|all)"
+        r"(?: \w+){0,2} (?:must be|is|are) (?:zero|0)|does (?:any|every) weighted sum)",
+        r"square|negativ|posit|≥|>",
+        "Terms can add up to zero though none of them is zero.",
+    ),
+    _Claim(
         r"trace[^.]{0,60} in any order|trace is (?:invariant|unchanged) under any (?:perm|reord)",
         r"cycl|two|symmetric",
         "The factors of a trace turn only in a cycle.",
@@ -112,18 +123,18 @@ _PATTERNS = [re.compile(rf"\b(?:{claim.words})") for claim in _CLAIMS]
 # Every claim has one of these words, and most proofs have none.
 _HINT = re.compile(
     r"pend|unabh|caus|uncorr|commut|idempot|order|any perm|invertible|unbiased|variance|of the "
-    r"|entries"
+    r"|entries|to zero|to 0"
 )
 # A sentence that denies, doubts or limits a claim, or only reports it.
 _DENIES = re.compile(
-    r"n['’]t\b|\?|\b(?:not|cannot|never|no longer|nor|neither|nothing|false|wrong\w*|untrue|fails?|"
-    r"mistake\w*|error to|fallacy|myth|tempt\w+|converse\w*|"
+    r"n['’]t\b|\?|\b(?:not(?! need)|cannot|never|no longer|nor|neither|nothing|false|wrong\w*|"
+    r"untrue|fails?|mistake\w*|error to|fallacy|myth|tempt\w+|converse\w*|"
     r"pas|faux|nicht|falsch|falso|no impl\w+)\b"
 )
 _LIMITS = re.compile(
     r"\b(?:only|unless|except|provided|whether|when|whenever|iff|were|would|might|may|think|"
-    r"believe|suppos\w+|assum\w+|case|plus|minus|up to|exactly|si|wenn|nur)\b|"
-    r"\bif\b(?![^,]*(?:covariance|correlat))"
+    r"believe|suppos\w+|assum\w+|case|plus|minus|up to(?! zero| 0)|exactly|si|wenn|nur)\b|"
+    r"\bif\b(?![^,]*(?:covariance|correlat|add up to zero))"
 )
 
 

@@ -324,7 +324,8 @@ class LineReader:
                     line.is_aside = True
                     return
                 letters, is_rule = self._foreign_letters(whole)
-                if not is_rule and self._define_ahead(unknown.word):
+                is_bound = re.search(rf"{cues.FOR_EVERY}{re.escape(unknown.word)}\b", line.opening)
+                if not is_rule and not is_bound and self._define_ahead(unknown.word):
                     continue
                 if self._define_term(unknown.word):
                     continue
@@ -403,10 +404,11 @@ class LineReader:
         return is_plain and letter.islower() and letter not in "ij" and not self._theorem.shapes
 
     def _define_ahead(self, word: str) -> bool:
+        following = self._lines[self._place + 1 : self._place + MAX_STEPS]
         ahead = (_DEFINITION.match(line.text) for line in self._lines[self._place + 1 :])
         if self._may_be_variable(word) and sum(bool(m and m["name"] == word) for m in ahead) > 1:
             return False  # a variable, which is given one value after another
-        for later, line in enumerate(self._lines[self._place + 1 :], self._place + 1):
+        for later, line in enumerate(following, self._place + 1):
             match = _DEFINITION.match(line.text)
             if (
                 not match

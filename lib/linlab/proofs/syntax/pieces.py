@@ -310,7 +310,10 @@ class Scanner:
             return True
         if letter[0] not in self._ands:
             return False
-        before, after = text[: letter.start()][-200:], text[letter.end() :][:80]
+        before, after = (
+            text[max(letter.start() - 200, 0) : letter.start()],
+            text[letter.end() : letter.end() + 80],
+        )
         is_between = re.search(r"=[^=\n,.]*[\w)ᵀ'] $", before) and re.match(r"[^\n,.]*=", after)
         return bool(is_between or re.fullmatch("[a-z0-9] ", before[-2:]))
 

@@ -28,6 +28,8 @@ MAX_CHARACTERS = 20_000
 
 _TO_SPACES = str.maketrans(dict.fromkeys(MARKERS + "\n", " "))
 _RANGE = re.compile(r"(?:1\s*(?:<=|≤)\s*)?[ijkl]\s*(?:=\s*1|<=|≤|!=|≠|=\s*[ijkl]$)")
+_SHAPE = re.compile(r"(?<=[\w)'ᵀ¹]) +\( *[1knpq] *[×x*] *[1knpq] *\)(?![\^'ᵀ⁻])")  # as in `X (n×k)`
+_PRIMED_DELTA = re.compile(r"(Δ|\bDelta) ?['′]")  # a reduced discriminant
 _LABEL_BEFORE = re.compile(r"(?:\(?(\w{1,30})\)?\s*:|^\s*\(?(\d{1,2})[.)])[^:\n]{0,12}$")
 _LABEL_AFTER = re.compile(r"[ \t.,\ue000-\ue005]*\((\w{1,3})\)")
 _BY = re.compile(
@@ -64,6 +66,9 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
         for written, name in theorem.aliases:
             document = written.sub(f" {name} ", document)
         document = without_arguments(document, theorem)
+        document = (
+            _SHAPE.sub("", document) if theorem.shapes else _PRIMED_DELTA.sub(r"\1_r", document)
+        )
         nicknames = find_nicknames(document, theorem)
         vocabulary = theorem.vocabulary.with_name("I", "I") if columns else theorem.vocabulary
         whole, document = document, masked(document, vocabulary)
