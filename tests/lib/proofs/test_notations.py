@@ -47,6 +47,7 @@ GENERIC = "Let Q(a, b) = sum((y_i - {})^2). Then dQ/da = -2 sum(y_i - a - b*x_i)
             "If two squares add up to zero then each of them is zero.",
             "If two sums add up to zero then each of them is zero.",
         ),
+        ("gradient", "grad RSS = -2 X'y + 2 X'X b", "grad(RSS) = 2 X'y + 2 X'X b"),
         ("first_order", "We use (u²)' = 2uu'.", "We use (u + v)² = u² + v²."),
         ("first_order", "It is flat where B - A*t = 0.", "We use A*(t + B) = A*t + B."),
         ("slope_variance", "We use V(aY) = a^2 V(Y).", "We use V(aY) = a V(Y)."),

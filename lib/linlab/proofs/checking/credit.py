@@ -149,7 +149,7 @@ def _results(derivation: Derivation, sound: set[Step]) -> list[Result]:
     ]
     found = [result for result in found if not _leaves_a_derivative(result)]
     with suppress(TooLarge):
-        found = [r for r in found if not derivation.leaps.skips_calculus(rests_on(r.steps))]
+        found = [r for r in found if not derivation.leaps.calculus.is_skipped(rests_on(r.steps))]
         return [result for result in found if not only_lists_facts(derivation.prover, result)]
     return []
 

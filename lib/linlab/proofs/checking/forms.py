@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import combinations
 
 from linlab.proofs.algebra.evaluation import Value
 from linlab.proofs.algebra.prover import Prover, entries, key_of
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.faults import Fault, TooLarge
-from linlab.proofs.syntax.tree import Equation, Node
+from linlab.proofs.syntax.tree import Claim, Equation, Node, Outline, outline
 
 _MAX_OPERANDS = 7
 
@@ -52,6 +53,31 @@ class Forms:
     def is_given(self, node: Node) -> bool:
         sides = (side for written in self._theorem.written for side in written.equation)
         return not self.is_constant(node) and self.form(node) in map(self.form, sides)
+
+    @cached_property
+    def quotable(self) -> set[Outline]:
+        """The terms that can be copied from the statement."""
+        sides = (side for written in self._theorem.written for side in written.equation)
+        terms = [term for side in sides for term in terms_of(side)]
+        # A goal's term is no less a copy for having a function's definition put in.
+        goals = [
+            t for goal in self._theorem.goals for side in goal.equation for t in terms_of(side)
+        ]
+        definitions = self._theorem.definitions.items()
+        terms += [
+            term.replaced(name, body)
+            for term in goals
+            for name, body in definitions
+            if name in term.names()
+        ]
+        return set(map(outline, terms))
+
+    def has_no_new_sum(self, claims: Iterable[Claim]) -> bool:
+        """Whether the statement has every sum and determinant that these claims have."""
+        sides = (side for written in self._theorem.written for side in written.equation)
+        stated = {outline(node) for side in sides for node in side.walk() if node.op == "sum"}
+        nodes = (node for claim in claims for side in claim.sides for node in side.walk())
+        return all(outline(node) in stated for node in nodes if node.op in ("sum", "det"))
 
     def _gather(self, node: Node) -> Iterator[str]:
         if node.op == "row":

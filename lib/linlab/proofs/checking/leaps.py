@@ -3,46 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import groupby
 
 from linlab.proofs.algebra.combinations import combinations_of
 from linlab.proofs.algebra.prover import Prover
-from linlab.proofs.checking.forms import has_log, has_operation, operands_of, terms_of, unsigned
+from linlab.proofs.checking.forms import has_operation, terms_of, unsigned
 from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.page import Page
+from linlab.proofs.checking.skipped_calculus import Calculus
 from linlab.proofs.checking.squares import opens_a_square, shows_a_cross_term
 from linlab.proofs.checking.step_size import beyond_one
 from linlab.proofs.checking.steps import Result, Step, rests_on
 from linlab.proofs.syntax import cues
-from linlab.proofs.syntax.tree import Node, Outline, outline
+from linlab.proofs.syntax.tree import Node, outline
 
 
 class Leaps:
     def __init__(self, prover: Prover, page: Page, goals: Goals, text: str) -> None:
-        self._goals = goals
         self._text = text
         self._prover = prover
         self._theorem = prover.theorem
         self._page = page
         self._forms = page.forms
-
-    @cached_property
-    def _quotable(self) -> set[Outline]:
-        sides = (side for written in self._theorem.written for side in written.equation)
-        terms = [term for side in sides for term in terms_of(side)]
-        # A goal's term is no less a copy for having a function's definition put in.
-        goals = [
-            t for goal in self._theorem.goals for side in goal.equation for t in terms_of(side)
-        ]
-        definitions = self._theorem.definitions.items()
-        terms += [
-            term.replaced(name, body)
-            for term in goals
-            for name, body in definitions
-            if name in term.names()
-        ]
-        return set(map(outline, terms))
+        self.calculus = Calculus(prover, page, goals)
 
     def find(self, steps: Iterable[Step], needs: frozenset[str], done: list[Step]) -> Step | None:
         """Among the steps that give a goal, one that does the whole job and is over the limit.
@@ -51,7 +34,7 @@ class Leaps:
         The steps in `done` give other goals, which are then facts like any other.
         """
         theorem, used, theirs = self._theorem, rests_on(steps), rests_on(done)
-        if self.skips_calculus(used):
+        if self.calculus.is_skipped(used):
             return max(used, key=lambda step: len(step.support))
         for step in used:
             reasons = step.reasons
@@ -114,7 +97,7 @@ class Leaps:
         chains = {step.chain for step in used if self._has_goal(step.claim.sides[0])}
         own = (step for step in taken if step.chain in chains and not step.line.cites)
         opening = next(filter(opens_a_square, own), None)
-        if opening is None or any(shows_a_cross_term(step, self._quotable) for step in taken):
+        if opening is None or any(shows_a_cross_term(step, self._forms.quotable) for step in taken):
             return None
         if cues.CROSS_TERM.search(self._text):
             return None
@@ -133,19 +116,12 @@ class Leaps:
             len(step.reasons.cited) > 1
             and not (step.line.cites or step.line.has_reason_in_words)
             and all(has_operation((side, side), "sum") for side in step.claim.sides)
-            and self._has_no_new_sum([step])
+            and self._forms.has_no_new_sum([step.claim])
             and not any(
                 self._page.is_work(s) or not s.support for s in self._page.taken if s is not step
             )
             and self._page.hidden(step) > 1
         )
-
-    def _has_no_new_sum(self, steps: list[Step]) -> bool:
-        """Whether the statement has every sum and determinant that these steps have."""
-        sides = (side for written in self._theorem.written for side in written.equation)
-        stated = {outline(node) for side in sides for node in side.walk() if node.op == "sum"}
-        nodes = (node for step in steps for side in step.claim.sides for node in side.walk())
-        return all(outline(node) in stated for node in nodes if node.op in ("sum", "det"))
 
     def _solved(self, step: Step) -> int:
         """How many facts the student has solved for a name that a step short of the goal lacks."""
@@ -183,136 +159,6 @@ class Leaps:
         results = step.reasons.results
         return step.goal is not None and all(r.copies or r.is_packed for r in results)
 
-    def skips_calculus(self, used: list[Step]) -> bool:
-        """Whether these steps leave to the checker a derivative, the undoing of a logarithm, or
-        the inverse of a written matrix.
-        """
-        return (
-            self._undoes_log_unseen(used)
-            or self._differentiates_unseen(used)
-            or self._inverts_unseen(used)
-        )
-
-    def _inverts_unseen(self, used: list[Step]) -> bool:
-        """Whether an inverse is solved for its unknowns, and no line multiplies anything out."""
-        theorem, equations = self._theorem, self._prover.equations
-        if not theorem.explicit:
-            return False
-        facts = {n for n in theorem.facts if any(has_operation(e, "inv") for e in equations([n]))}
-        if self._writes_down_the_solution(used):
-            return True
-        solving = [s for s in used if s.support & facts and not has_operation(s.claim.sides, "inv")]
-        return (
-            bool(solving)
-            and all(any(map(self._forms.is_goal_side, step.claim.sides)) for step in solving)
-            and self._has_no_new_sum(self._page.taken)
-        )
-
-    def _writes_down_the_solution(self, used: list[Step]) -> bool:
-        """Whether the only step that gets rid of an inverse goes from its name to a goal's side."""
-        inverting = [
-            step
-            for step in self._page.taken
-            if not step.copies
-            and len({has_operation((side, side), "inv") for side in step.claim.sides}) > 1
-        ]
-        if len(inverting) != 1 or inverting[0] not in used:
-            return False
-        named, solution = inverting[0].claim.sides
-        entries = (n for n in solution.walk() if n.op == "row")
-        if has_operation((named, named), "matrix"):
-            return False
-        return any(row.args[0].args and self._forms.is_goal_side(row.args[0]) for row in entries)
-
-    def _differentiates_unseen(self, used: list[Step]) -> bool:
-        """Whether a goal rests on a derivative, and no line has more than the statement's terms."""
-        defining = {name for name, derived in self._theorem.derived.items() if derived}
-        if all(step.support.isdisjoint(self._theorem.facts_at_point) for step in used):
-            return False
-        # Putting one inner definition into another is no part of differentiating.
-        points = self._prover.equations(self._theorem.facts_at_point)
-        outer = {
-            self._theorem.fact_defining.get(name) for left, _ in points for name in left.names()
-        }
-        chains = {
-            step.chain
-            for step in self._page.taken
-            if step.support & defining
-            and (
-                step.support & outer
-                or has_operation(step.claim.sides, "diff")
-                or self._page.is_work(step)
-            )
-        }
-        steps = (step for step in self._page.taken if step.chain in chains)
-        sides = (
-            x for s in steps if not self._page.spells_out(s.claim, s.support) for x in s.claim.sides
-        )
-        return all(
-            self._forms.is_constant(side)
-            or any(node.op == "diff" for node in side.walk())
-            or self._quotable.issuperset(map(outline, terms_of(side)))
-            or self._is_only_scaled(side)
-            for side in sides
-        )
-
-    def _is_only_scaled(self, side: Node) -> bool:
-        """Whether an expression is a number times a term of the statement, and no derivative."""
-        prover, theorem = self._prover, self._theorem
-        factors = (factor for term in terms_of(side) for factor in operands_of(term, "mul"))
-        rest = [factor for factor in factors if not self._forms.is_constant(factor)]
-        if theorem.abstract or len(rest) != 1 or outline(rest[0]) not in self._quotable:
-            return False
-        defining = [name for name in theorem.facts if name not in theorem.facts_at_point]
-        derivatives = (left for left, _ in prover.equations(theorem.facts_at_point))
-        return not any(prover.follows((left, side), defining) for left in derivatives)
-
-    def _undoes_log_unseen(self, used: list[Step]) -> bool:
-        """Whether facts with a logarithm are used, and no line does more than quote them."""
-        theorem = self._theorem
-        if theorem.functions or any(has_log(goal.equation) for goal in theorem.goals):
-            return False
-        facts = {n for n in theorem.facts if any(map(has_log, self._prover.equations([n])))}
-        if not any(step.support & facts for step in used):
-            return False
-        chains = {step.chain for step in self._page.taken if step.support & facts}
-        return all(
-            self._page.spells_out(step.claim, step.support)
-            or (step.copies and has_log(step.claim.sides))
-            or self._has_part_of_goal(step)
-            or self._is_already_solved(step)
-            or self._goals.is_dressed_up(step.claim)
-            or all(
-                self._forms.is_constant(term) or outline(term) in self._quotable
-                for side in step.claim.sides
-                for term in terms_of(side)
-            )
-            for step in self._page.taken
-            if step.chain in chains
-        )
-
-    def _is_already_solved(self, step: Step) -> bool:
-        """As `p = e^z/(1 + e^z)` is: what the goal solves for stands alone, or is not there."""
-        if any(has_log(other.claim.sides) and not other.support for other in self._page.taken):
-            return False  # the solution has been checked by putting it in
-        given = (side for written in self._theorem.written for side in written.equation)
-        logs = (node for side in given for node in side.walk() if node.op == "log")
-        # Only a name that stands twice in a logarithm has to be solved for.
-        uses = ([node.text for node in log.walk() if node.op == "name"] for log in logs)
-        inside = {name for names in uses for name in names if names.count(name) > 1}
-        names = inside.intersection(goal.equation[0].text for goal in self._theorem.goals)
-        sides = (side.meaning() for side in step.claim.sides)
-        return bool(names) and all(not s.args or names.isdisjoint(s.names()) for s in sides)
-
-    def _has_part_of_goal(self, step: Step) -> bool:
-        """Whether a step only moves about a goal's parts, as in `p*(1 + exp(-z)) = 1`."""
-        goals = (side for goal in self._theorem.goals for side in goal.equation)
-        own, theirs = (
-            {outline(node) for side in sides for node in side.walk() if node.op == "add"}
-            for sides in (step.claim.sides, goals)
-        )
-        return bool(own) and own <= theirs and not has_log(step.claim.sides)
-
     def _only_quotes(self, step: Step) -> bool:
         """Whether a step sets terms of the statement equal, and hides both a fact and the
         multiplying out of squares that no other line works on.
@@ -336,7 +182,7 @@ class Leaps:
     def _is_quotation(self, step: Step) -> bool:
         """Whether a step is an equation whose every term is in the statement."""
         terms = (term for side in step.claim.sides for term in terms_of(side))
-        return step.claim.relation == "=" and self._quotable.issuperset(map(outline, terms))
+        return step.claim.relation == "=" and self._forms.quotable.issuperset(map(outline, terms))
 
     def only_adds_definitions(self, step: Step) -> bool:
         """As `BSS + WSS = ...` does, if it has just the definition of each name."""

@@ -54,6 +54,7 @@ _REPEATED = re.compile(
     r"=\s*(?P<term>[\w²^ ]{1,20}?)\s*\+(?:\s*(?P=term)\s*\+)*\s*…\s*\+\s*(?P=term)\s*(?==)"
 )
 _RAISED_LETTERS = re.compile(r"(?<=e)[⁺⁻⁽⁾⁰¹²³⁴-⁹]*[ᵃ-ᵡᶜᶠᶻʰ-ʸˡˢˣⁿⁱ][⁺⁻⁽⁾⁰¹²³⁴-⁹ᵃ-ᵡᶜᶠᶻʰ-ʸˡˢˣⁿⁱ]*")
+_GRADIENT = re.compile(r"(?<!\\)\bgrad(?: (\w{1,8})|\((\w{1,8})\))(?= *=)")
 _BASE = re.compile(r"log_\{?(\w)(?:\}|\b)")
 _CONDITIONAL = re.compile(r"\s*\|\s*[XZx]\s*(?=[)\]])")
 
@@ -67,7 +68,7 @@ def undressed(text: str) -> str:
     text = _ALIAS.sub(r"\1 = ", _RAISED_PLUS.sub("plus ", text)).replace("%*%", "*")
     text = _LEFT_TRANSPOSE.sub(r" \1' ", _SECOND_ALIAS.sub(r"\1 = ", text))
     text = _RAISED_LETTERS.sub(lambda m: f"^({unicodedata.normalize('NFKC', m[0])})", text)
-    text = re.sub(r"\bSUM(?![A-Za-z])", "sum", text)
+    text = _GRADIENT.sub(r"∇\1\2", re.sub(r"\bSUM(?![A-Za-z])", "sum", text))
     return re.sub(r"\.\.\.+|[⋯⋮]", "…", _EMPHASIS.sub(lambda m: m[1] or m[2], text))
 
 

@@ -13,7 +13,8 @@ from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, MATH, ROW, 
 from linlab.proofs.syntax.layout import undressed
 from linlab.proofs.syntax.lexer import NO_PRODUCTS
 from linlab.proofs.syntax.limits import with_plain_limits
-from linlab.proofs.syntax.lines import MAX_STEPS, SENTENCE_END, Line, LineReader, count_relations
+from linlab.proofs.syntax.line_reader import MAX_STEPS, LineReader
+from linlab.proofs.syntax.lines import SENTENCE_END, Line, count_relations
 from linlab.proofs.syntax.names import spelling
 from linlab.proofs.syntax.nicknames import find_nicknames
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
