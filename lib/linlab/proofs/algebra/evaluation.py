@@ -26,7 +26,7 @@ from linlab.proofs.algebra.symbolic_matrices import Matrix, SymbolicMatrices
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax.indices import free_letters
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
-from linlab.proofs.syntax.tree import Node
+from linlab.proofs.syntax.tree import Node, is_squared
 
 Value = Frac | ExplicitMatrix | Matrix
 _ANY_ZERO = Matrix({}, (ANY, ANY))
@@ -203,7 +203,7 @@ class Evaluator:
             return True
         if node.op == "Var" or not self._algebra.signs.of_fraction(value) & NEGATIVE:
             return False
-        if node.op == "pow" and node.args[1].bare().text == "2":
+        if is_squared(node):
             return False
         keeps_sign = node.op in ("sum", "E", "add", "mul", "over")
         return not keeps_sign or any(map(self._may_be_negative, node.args))

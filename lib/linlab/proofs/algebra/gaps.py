@@ -15,7 +15,7 @@ from linlab.proofs.algebra.signs import (
     NONZERO,
     POSITIVE,
 )
-from linlab.proofs.syntax.tree import FREE, Claim, Equation, Node
+from linlab.proofs.syntax.tree import FREE, Claim, Equation, Node, is_squared
 
 SIGN_OF = {">": POSITIVE, ">=": NONNEGATIVE, "<": NEGATIVE, "<=": NONPOSITIVE, "!=": NONZERO}
 MAX_SQUARES = 6
@@ -33,10 +33,6 @@ def oriented(claim: Claim) -> Claim:
     if claim.relation[0] != "<":
         return claim
     return Claim((claim.sides[1], claim.sides[0]), claim.relation.replace("<", ">"))
-
-
-def is_squared(node: Node) -> bool:
-    return node.op == "pow" and node.args[1].bare().text == "2"
 
 
 class Gaps:

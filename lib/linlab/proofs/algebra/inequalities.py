@@ -12,7 +12,7 @@ from itertools import tee
 from linlab.proofs.algebra.combinations import adding_up_to, combinations_of
 from linlab.proofs.algebra.elimination import Elimination
 from linlab.proofs.algebra.evaluation import Value
-from linlab.proofs.algebra.gaps import MAX_SQUARES, SIGN_OF, Gap, is_squared, oriented
+from linlab.proofs.algebra.gaps import MAX_SQUARES, SIGN_OF, Gap, oriented
 from linlab.proofs.algebra.prover import Laws, Prover
 from linlab.proofs.algebra.ring import ONE, ZERO, Frac
 from linlab.proofs.algebra.shapes import fits
@@ -27,7 +27,7 @@ from linlab.proofs.algebra.signs import (
 )
 from linlab.proofs.algebra.symbolic_matrices import Matrix
 from linlab.proofs.faults import Fault, Problem
-from linlab.proofs.syntax.tree import Claim, Equation, Node, outline
+from linlab.proofs.syntax.tree import Claim, Equation, Node, is_squared, outline
 
 
 def claim_follows(

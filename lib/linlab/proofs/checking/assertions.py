@@ -12,7 +12,7 @@ from linlab.proofs.checking.step_size import StepSize
 from linlab.proofs.checking.steps import Reasons, State, Step
 from linlab.proofs.checking.unfolded_goals import asserts_unfolded_goal
 from linlab.proofs.syntax import cues
-from linlab.proofs.syntax.tree import Claim, Node, outline
+from linlab.proofs.syntax.tree import Claim, Node, is_squared, outline
 
 
 class Assertions:
@@ -193,7 +193,7 @@ class Assertions:
             return False
         zeros = [e for e in prover.equations(theorem.facts_at_point) if e[0].text in taken]
         zeros += [result.claim.sides for result in reasons.results]
-        defining = [name for name in theorem.citable if name not in theorem.facts_at_point]
+        defining = theorem.citable_everywhere
         return not prover.follows(step.claim.sides, defining, zeros)
 
     def _is_as_printed(self, step: Step) -> bool:
@@ -266,7 +266,7 @@ def _is_square(node: Node) -> bool:
     node = node.meaning()
     if node.op in ("sum", "E", "mul"):
         return _is_square(node.args[-1])
-    return node.op == "pow" and node.args[1].bare().text == "2"
+    return is_squared(node)
 
 
 def _takes_variance(step: Step, reasons: Reasons) -> bool:

@@ -69,7 +69,7 @@ def _has_other_variable(prover: Prover, step: Step, reasons: Reasons) -> bool:
     if variable not in theorem.vocabulary.variables or is_explicit or step.claim.relation != "=":
         return False
     others = [e for e in prover.equations(theorem.facts_at_point) if e[0].text != variable]
-    defining = [name for name in theorem.citable if name not in theorem.facts_at_point]
+    defining = theorem.citable_everywhere
     return prover.follows(step.claim.sides, defining, others)
 
 

@@ -9,7 +9,7 @@ from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.forms import operands_of
 from linlab.proofs.checking.steps import Reasons, Step
 from linlab.proofs.faults import Fault
-from linlab.proofs.syntax.tree import Claim, Node
+from linlab.proofs.syntax.tree import Claim, Node, is_squared
 
 _MAX_TERMS = 4
 _ZERO = Node("number", (), text="0")
@@ -64,7 +64,7 @@ def is_lucky_derivative(prover: Prover, step: Step, reasons: Reasons) -> bool:
         return False  # it only puts 0 for a derivative
     variables = " ".join(node.text for node in derivatives)
     others = [e for e in prover.equations(at_point) if e[0].text not in variables]
-    return not prover.follows(sides, [n for n in theorem.citable if n not in at_point], others)
+    return not prover.follows(sides, theorem.citable_everywhere, others)
 
 
 def is_lucky_expansion(prover: Prover, step: Step, reasons: Reasons, earlier: list[Step]) -> bool:
@@ -76,7 +76,7 @@ def is_lucky_expansion(prover: Prover, step: Step, reasons: Reasons, earlier: li
         return False
     run = [s for r in step.above[:1] for s in r.steps if s.chain == step.chain] or [step]
     start = run[0].claim.sides[0].meaning()
-    defining = [name for name in theorem.citable if name not in at_point]
+    defining = theorem.citable_everywhere
     return (
         start.op == "name"
         and start.text in theorem.functions
@@ -125,7 +125,7 @@ def _squares_term_by_term(prover: Prover, claim: Claim) -> bool:
         if len(bodies) < 2 or bodies[1].op != "add" or len(bodies[1].args) != 2:
             continue
         product, written = bodies[0], prover.form(bodies[1])
-        if product.op == "pow" and product.args[1].bare().text == "2":
+        if is_squared(product):
             pairs = [(halves, halves) for halves in _halves(product.args[0])]
         elif product.op == "mul" and len(product.args) == 2:
             pairs = list(zip(*map(_halves, product.args), strict=False))

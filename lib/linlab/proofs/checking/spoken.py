@@ -37,7 +37,7 @@ def is_false_as_spoken(derivation: Derivation, line: Line) -> bool:
 def _is_wrong_derivative(derivation: Derivation, line: Line, left: Node, right: Node) -> bool:
     """A derivative must be right everywhere, not only at the point where it is zero."""
     prover, theorem = derivation.prover, derivation.prover.theorem
-    defining = [name for name in theorem.citable if name not in theorem.facts_at_point]
+    defining = theorem.citable_everywhere
     if line.is_implied:
         # The words do not say what is differentiated, so only a near miss is sure to be a slip.
         return _is_near_miss(prover, left, right) and not cues.HALF.search(derivation.script.text)

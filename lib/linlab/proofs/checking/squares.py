@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from linlab.proofs.checking.forms import operands_of, terms_of
 from linlab.proofs.checking.steps import Step
-from linlab.proofs.syntax.tree import Node, Outline, outline
+from linlab.proofs.syntax.tree import Node, Outline, is_squared, outline
 
 
 class _Term(NamedTuple):
@@ -66,4 +66,4 @@ def _is_doubled(term: Node) -> bool:
 
 
 def _has_square(term: Node) -> bool:
-    return any(node.op == "pow" and node.args[1].bare().text == "2" for node in term.walk())
+    return any(is_squared(node) for node in term.walk())

@@ -11,7 +11,7 @@ from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax.lexer import SIGMA, WORD, unknown_limits
 from linlab.proofs.syntax.matrix_rows import without_rows
 from linlab.proofs.syntax.names import Vocabulary, spelling
-from linlab.proofs.syntax.tree import Node
+from linlab.proofs.syntax.tree import Node, is_squared
 
 SIZE = "size"  # the text of a group around an identity that is there only for its size
 
@@ -121,7 +121,7 @@ class _Reader:
             return self.factors(args[0])
         if op == "mul":
             return [factor for arg in args for factor in self.factors(arg)]
-        if op == "pow" and args[1].bare().text == "2" and _letters(base := self.factors(args[0])):
+        if is_squared(node) and _letters(base := self.factors(args[0])):
             return base * 2
         if op == "sum":
             return self._sum(node)

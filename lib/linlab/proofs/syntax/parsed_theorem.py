@@ -79,6 +79,7 @@ class ParsedTheorem:
             for name, group in self.facts.items()
             if any(written.equation[0].op == "diff" for written in group)
         ]
+        self.citable_everywhere = [n for n in self.citable if n not in self.facts_at_point]
         defining = [(w.equation[0].text, f) for f, group in self.facts.items() for w in group]
         # `by xbar` cites the one fact that defines xbar.
         self.fact_defining = {

@@ -276,8 +276,7 @@ class Scanner:
         is_product = len(word) == 2 and all(
             vocabulary.exact(c) or self._is_defined(c) for c in word
         )
-        operator = r"[‖−]$|\s-$" if word.islower() else r"[‖−'′ᵀ]$|\s-$"
-        if is_product and re.search(operator, self._text[: match.start()][-2:]):
+        if is_product and re.search(r"[‖−]$|\s-$", self._text[: match.start()][-2:]):
             return True
         if is_product and not word.islower() and self._text[match.start() - 1] in "'’′ᵀ":
             return True

@@ -110,6 +110,10 @@ Equation = tuple[Node, Node]
 Outline = tuple[str, ...]
 
 
+def is_squared(node: Node) -> bool:
+    return node.op == "pow" and node.args[1].bare().text == "2"
+
+
 def outline(tree: Node) -> Outline:
     """A key that is the same for trees that are written alike, brackets apart."""
     if tree._outline is None:
