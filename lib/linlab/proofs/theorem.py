@@ -83,7 +83,7 @@ class Theorem:
         """Says only whether the proof can be read, and nothing of whether it is right."""
         from linlab.proofs.feedback.verdict import judge_syntax
 
-        return judge_syntax(self._parsed, text)
+        return judge_syntax(self._compiled, text)
 
     def verify(self) -> list[str]:
         """The faults of the definition itself; none if it is fit to be set."""

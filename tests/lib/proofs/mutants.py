@@ -6,7 +6,7 @@ from tests.lib.proofs.corpus import THEOREMS, VALID
 from tests.lib.proofs.oracle import TOKEN, Oracle, split
 
 SWAPS = {"+": "-", "-": "+", "*": "/", "/": "*", "2": "3", "1": "2", "'": "", "sqrt": "", "inv": ""}
-SWAPS |= {"log": "exp", "exp": "log", "tr": "", "Var": "E", "sum_i": "sum_j"}
+SWAPS |= {"log": "exp", "exp": "log", "tr": "", "Var": "E", "sum_i": "sum_j", "rank": "tr"}
 TURNED = {"=": ["<", ">=", "<="], "<=": [">=", "<", "="], ">=": ["<=", ">", "="]}
 
 

@@ -95,7 +95,14 @@ def _functions(is_grouped):
     def cov(a, b):
         return mean((a - mean(a)) * (b - mean(b)).T)
 
+    def block(q, width):
+        """A multiple of I, or a zero, has a row for each of the worlds' three coefficients."""
+        return q.array * np.eye(3, width) if q.is_number() else q.array
+
     def matrix(*rows):
+        if not all(row[0].is_number() for row in rows):
+            width = max(cell.array.shape[-1] for (cell,) in rows)
+            return Quantity(np.concatenate([block(cell, width) for (cell,) in rows], -2))
         cells = np.broadcast_arrays(*(cell.array for row in rows for cell in row))
         return Quantity(np.concatenate(cells, -1).reshape(*cells[0].shape[:3], len(rows), -1))
 
@@ -115,6 +122,7 @@ def _functions(is_grouped):
         "log": lambda q: Quantity(np.log(q.array)),
         "exp": lambda q: Quantity(np.exp(q.array)),
         "tr": lambda q: Quantity(np.trace(q.array, axis1=-2, axis2=-1)[..., None, None]),
+        "rank": lambda q: Quantity(np.linalg.matrix_rank(q.array, 1e-8)[..., None, None]),
         "diff": _derivative,
         "E": mean,
         "Var": lambda q: cov(q, q),
@@ -224,12 +232,13 @@ _WORLDS = WORLDS | {
 
 
 class Oracle:
-    def __init__(self, theorem):
+    def __init__(self, theorem, more=lambda world: {}):
+        """`more` gives, for a world, the values of names that a proof brings in."""
         rng, build = np.random.default_rng(1), _WORLDS.get(theorem, _regression)
         self.holds = cache(self._holds)
         self.functions = _functions(theorem == "anova_split")
         worlds = (build(rng, sign) for sign in (1, -1) * 4)
-        self.worlds = list(map(_quantities, worlds))
+        self.worlds = [_quantities(world | more(world)) for world in worlds]
 
     def reads(self, expression):
         words = [token for token in TOKEN.findall(expression) if token[0].isalpha()]

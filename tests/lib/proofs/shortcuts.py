@@ -91,6 +91,32 @@ def unfolded_goals(spec):
                 yield "\n".join([*start, *unfolded, *stated])
 
 
+def by_other_theory(spec):
+    """The goals after a decomposition that is only named, or ranks that are only stated."""
+    goals = "\n".join(spec["goals"])
+    cited = "\n".join(f"{goal} by decomposition" for goal in spec["goals"])
+    grams = (re.fullmatch(r"(\w)' ?\1", matrix) for matrix in spec["invertible"])
+    for x in (gram[1] for gram in grams if gram):
+        size = spec["matrices"][x][1]
+        for start in (
+            f"By QR, {x} = Q R and Q'Q = I.",
+            f"By the SVD, {x} = U L W' with U'U = I, W'W = I and W W' = I.",
+            f"By the spectral theorem, {x}'{x} = U L U' with U'U = I and inv(U) = U'.",
+            f"Take the square root: {x}'{x} = L L.",
+        ):
+            yield f"{start}\n{goals}"
+            yield f"{start}\n{cited}"
+        for square in (name for name, (r, c) in spec["matrices"].items() if r == c == "n"):
+            spans = f"{square} projects onto the column space of {x}"
+            for start in (
+                f"{spans}, so rank({square}) = rank({x}) = {size}.",
+                f"{spans}, so tr({square}) = rank({square}) = {size}.",
+                f"{spans} and {square} {square} = {square}, so tr({square}) = rank({square}).",
+                f"By the spectral theorem {square} = U L U', and tr(L) = rank({square}) = {size}.",
+            ):
+                yield f"{start}\n{goals}"
+
+
 def short_cuts(name):
     spec = THEOREMS[name].spec()
     for opening, start in openings(spec):

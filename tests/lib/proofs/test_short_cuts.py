@@ -7,6 +7,7 @@ import pytest
 from tests.lib.proofs.corpus import DRAWN, THEOREMS
 from tests.lib.proofs.shortcuts import (
     ONE_STEP_GOALS,
+    by_other_theory,
     cited_jumps,
     rewarded,
     short_cuts,
@@ -34,6 +35,13 @@ def test_a_goal_with_a_definition_put_in_is_still_a_jump(name):
     most = ONE_STEP_GOALS.get(name, 0.2)
     texts = unfolded_goals(THEOREMS[name].spec())
     assert [text for text in texts if THEOREMS[name].check(text).credit > most] == []
+
+
+@pytest.mark.parametrize("name", [n for n, t in THEOREMS.items() if t.spec()["invertible"]])
+def test_naming_a_decomposition_or_a_rank_is_still_a_jump(name):
+    """Going from tr(L) to tr(U L U') is one true step after a jump, and may earn a little."""
+    for text in by_other_theory(THEOREMS[name].spec()):
+        assert THEOREMS[name].check(text).credit <= 0.2 * ("tr(L)" in text), text
 
 
 @pytest.mark.parametrize("start", ["", "2*BSS = 2*#\n", "BSS - # = 0\n"])

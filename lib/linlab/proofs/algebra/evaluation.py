@@ -16,12 +16,14 @@ from linlab.proofs.algebra.ring import (
     MAX_EXPONENT,
     MINUS_ONE,
     ONE,
+    ZERO,
     Frac,
     constant,
 )
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.shapes import ANY, as_square, fits, is_square, shape_text
 from linlab.proofs.algebra.signs import NEGATIVE, POSITIVE
+from linlab.proofs.algebra.stacks import multiplied_out, stacked
 from linlab.proofs.algebra.symbolic_matrices import Matrix, SymbolicMatrices
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax.indices import free_letters
@@ -30,6 +32,8 @@ from linlab.proofs.syntax.tree import Node, is_squared
 
 Value = Frac | ExplicitMatrix | Matrix
 _ANY_ZERO = Matrix({}, (ANY, ANY))
+_NOT_WRITTEN_OUT = "This exercise does not write matrices out."
+_UNSIZED = "Give this identity its size, as in `I_n`."
 
 
 class Evaluator:
@@ -40,6 +44,7 @@ class Evaluator:
         self._algebra = algebra
         self._expand = "linearity" not in withheld
         self._source: str | None = None
+        self._has_stacks = False
         self.known: dict[Node, Value] = {}
         self._names: dict[str, Value] = {}
         self.symbolic = SymbolicMatrices(algebra, withheld, "tr" in theorem.operations)
@@ -164,7 +169,12 @@ class Evaluator:
         matrices = [value for value in values if not isinstance(value, Frac)]
         if len(matrices) == 2 and all(map(self._is_own_column, matrices)):
             matrices[0] = self._matrices.transpose(matrices[0])  # a dot product
-        return self._scaled(scale, self._matrices.product(matrices)) if matrices else scale
+        if not matrices:
+            return scale
+        product = self._matrices.product(matrices)
+        if self._has_stacks:
+            product = multiplied_out(self.symbolic, product)
+        return self._scaled(scale, product)
 
     def _is_own_column(self, value: Value) -> bool:
         """Whether it is a student's column with an entry for each term of the sequences."""
@@ -224,11 +234,20 @@ class Evaluator:
         if isinstance(value, Frac):
             return value
         if value.shape is None:
-            raise Fault(Problem.SHAPE, "Give this identity its size, as in `I_n`.")
+            raise Fault(Problem.SHAPE, _UNSIZED)
         self._require_square(value, node.args[0], "a trace")
         if isinstance(value, Matrix):
             return self.symbolic.trace(value)
         return self._algebra.add_all(row[place] for place, row in enumerate(value.entries))
+
+    def _rank(self, node: Node) -> Value:
+        value = self._visit(node.args[0])
+        if not isinstance(value, Matrix) or value.is_random():
+            message = "Only the rank of a fixed matrix that is known by name can be checked."
+            raise Fault(Problem.UNSUPPORTED, message)
+        if value.shape is None:
+            raise Fault(Problem.SHAPE, _UNSIZED)
+        return self.symbolic.rank(value)
 
     def _diff(self, node: Node) -> Value:
         theorem, algebra, body = self._theorem, self._algebra, node.args[0]
@@ -374,16 +393,25 @@ class Evaluator:
 
     def _entries(self, row: Node) -> list[Frac]:
         if self._theorem.abstract:
-            raise Fault(Problem.UNSUPPORTED, "This exercise does not write matrices out.")
+            raise Fault(Problem.UNSUPPORTED, _NOT_WRITTEN_OUT)
         return [self._scalar(entry, "An entry") for entry in row.args]
 
     def _matrix(self, node: Node) -> Value:
         first = node.args[0].args[0]
+        if self._theorem.abstract and len(node.args[0].args) == 1:
+            return self._stack([self._visit(row.args[0]) for row in node.args])
         if not self._theorem.abstract and not isinstance(self._visit(first), Frac):
             blocks = [[self._visit(entry) for entry in row.args] for row in node.args]
             if joined := self._explicit.joined(blocks):
                 return joined
         return self._explicit.literal([self._entries(row) for row in node.args])
+
+    def _stack(self, values: list[Value]) -> Value:
+        blocks = [_ANY_ZERO if value == ZERO else value for value in values]
+        if not all(isinstance(block, Matrix) for block in blocks):
+            raise Fault(Problem.UNSUPPORTED, _NOT_WRITTEN_OUT)
+        self._has_stacks = True
+        return stacked(self.symbolic, [block for block in blocks if isinstance(block, Matrix)])
 
     def _rows(self, node: Node) -> Value:
         return self._explicit.rows(self._entries(node), self._theorem.counts[self._index(node)])

@@ -211,7 +211,7 @@ def _in_span(matrices: SymbolicMatrices, rules: list[Matrix], target: Matrix) ->
     for rule in rules:
         for word in rule.terms:
             by_word.setdefault(word, []).append(rule)
-    meter, span, order = matrices.algebra.meter, _Span(matrices), count()
+    meter, span, order = matrices.algebra.meter, Span(matrices), count()
     give_up_at = meter.left - SEARCH_BUDGET
     waiting: list[tuple[int, int, Word, Matrix, Word]] = []
     seen: set[Word] = set()
@@ -286,7 +286,7 @@ def _equal_inverses(
                 )
 
 
-class _Span:
+class Span:
     """Gaussian elimination, dividing only by what is provably not zero."""
 
     def __init__(self, matrices: SymbolicMatrices) -> None:

@@ -10,16 +10,17 @@ from linlab.proofs import memory
 from linlab.proofs.algebra.ring import MINUS_ONE, ONE, Frac, constant
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.shapes import Shape, product_shape, sum_shape
-from linlab.proofs.faults import TooLarge
+from linlab.proofs.faults import Fault, Problem, TooLarge
 
 MAX_WORDS = 200
 MAX_LETTERS = 40
 MAX_KEY = 2_000
+STACKED = "stacked"  # the number of rows of a matrix that is made of blocks
 
 
 class Letter(str):
-    """It is its own key. `kind` is name, or flipped for a name transposed; or else inv, E, tr or T
-    of `inside`.
+    """It is its own key. `kind` is name, or flipped for a name transposed; or else inv, E, tr, rank
+    or T of `inside`.
 
     T is a transpose that the line may not work out, because it does not cite the law.
     """
@@ -119,7 +120,7 @@ class SymbolicMatrices:
             raise TooLarge("a matrix expression is too long")
         names = frozenset().union(*(letter.names for word in inside.terms for letter in word))
         shape = (inside.shape[1], inside.shape[0]) if kind == "T" else inside.shape
-        shape = (1, 1) if kind == "tr" else shape
+        shape = (1, 1) if kind in ("tr", "rank") else shape
         return spelled(
             (Letter(key, kind, shape, names, kind != "E" and inside.is_random(), inside),)
         )
@@ -190,9 +191,8 @@ class SymbolicMatrices:
 
     def apply(self, kind: str, inside: Matrix) -> Matrix:
         """Does to a matrix what a letter of this kind does to its inside."""
-        return {"inv": self.inverse, "E": self.expect, "tr": self.trace}.get(kind, self.transpose)(
-            inside
-        )
+        operations = {"inv": self.inverse, "E": self.expect, "tr": self.trace, "rank": self.rank}
+        return operations.get(kind, self.transpose)(inside)
 
     def expect(self, a: Matrix) -> Matrix:
         return self.linear(self._expected, a, a.shape)
@@ -221,8 +221,7 @@ class SymbolicMatrices:
 
     def _traced(self, word: Word, size: int | str) -> Matrix:
         if not word:
-            count = constant(size) if isinstance(size, int) else self.algebra.atom("symbol", size)
-            return Matrix({(): count}, (1, 1))
+            return self.size(size)
         turns = self.turns(word)
         for turn in turns if "inverse" not in self.withheld else ():
             if (shorter := cancelled(turn)) != turn:
@@ -233,6 +232,26 @@ class SymbolicMatrices:
             flipped = self._transposed(word).terms
             turns += self.turns(*flipped) if list(flipped.values()) == [ONE] else []
         return self._wrapped("tr", spelled(min(turns)))
+
+    def size(self, side: int | str) -> Matrix:
+        """A number of rows or columns, as a 1 × 1 matrix."""
+        if side == STACKED:
+            raise Fault(Problem.UNSUPPORTED, "The size of a matrix of blocks cannot be checked.")
+        count = constant(side) if isinstance(side, int) else self.algebra.atom("symbol", side)
+        return Matrix({(): count}, (1, 1))
+
+    def rank(self, a: Matrix) -> Matrix:
+        """A 1 × 1 matrix, which is the same for the transpose and for a multiple."""
+        if not a.terms:
+            return Matrix({}, (1, 1))
+        own = self._normalised(a)[1]
+        if list(own.terms) == [()]:
+            return self.trace(own)
+        flipped = self._normalised(self.transpose(a))[1]
+        return self._wrapped("rank", min(own, flipped, key=Matrix.key))
+
+    def complement(self, a: Matrix) -> Matrix:
+        return self.subtract(self.identity(), a)
 
     def turns(self, word: Word) -> list[Word]:
         """The words that have the same trace, by the cyclic law if it may be used."""

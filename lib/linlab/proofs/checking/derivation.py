@@ -10,6 +10,7 @@ from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import entries
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.assertions import Assertions
+from linlab.proofs.checking.by_rank import ByRank
 from linlab.proofs.checking.circularity import (
     argues_from,
     assumed_goal,
@@ -20,6 +21,7 @@ from linlab.proofs.checking.circularity import (
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.copies import restated
 from linlab.proofs.checking.first_steps import is_verbatim
+from linlab.proofs.checking.forms import has_operation
 from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.identities import by_differentiating
 from linlab.proofs.checking.leaps import Leaps
@@ -59,7 +61,8 @@ class Derivation:
         self.page = Page(self.prover, self.goals)
         self.leaps = Leaps(self.prover, self.page, self.goals, script.text)
         size = StepSize(self.prover, self.page)
-        self.search = Search(self.prover, self.tester, size)
+        self._by_rank = ByRank(self.prover, script.text)
+        self.search = Search(self.prover, self.tester, size, self._by_rank)
         self.steps: list[Step] = []
         self.results: list[Result] = []
         self.reached: dict[int, list[Step]] = {}
@@ -181,6 +184,8 @@ class Derivation:
         """Whether all the facts give the step. An inequality need only escape the examples."""
         if self.readings.is_refuted(step.claim):
             return False
+        if self._theorem.abstract and has_operation(step.claim.sides, "rank"):
+            return self._by_rank.is_true(step.claim)  # the examples all have the same sizes
         if step.claim.relation != "=":
             return True
         if self._theorem.abstract and self._depends_on_sizes(step.claim):
@@ -200,9 +205,8 @@ class Derivation:
         if isinstance(gap, Frac):
             sizes = {side for shape in self._theorem.shapes.values() for side in shape}
             return not sizes.isdisjoint(self.prover.names(gap))
-        return any(node.op == "tr" for side in claim.sides for node in side.walk()) and any(
-            map(self.page.forms.is_constant, claim.sides)
-        )
+        values = map(self.prover.evaluator(self.prover.withheld(())).value, claim.sides)
+        return has_operation(claim.sides, "tr") and any(isinstance(v, Frac) for v in values)
 
     def is_only_asserted(self, step: Step, reasons: Reasons) -> bool:
         is_asserted = self.assertions.is_only_asserted(step, reasons, self.steps)

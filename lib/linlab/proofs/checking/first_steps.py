@@ -7,6 +7,7 @@ from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover, entries
 from linlab.proofs.algebra.ring import Frac
+from linlab.proofs.checking.forms import has_operation
 from linlab.proofs.checking.steps import Result
 from linlab.proofs.syntax.tree import Claim, Equation, Node, outline
 
@@ -15,7 +16,8 @@ def is_first_step(prover: Prover, result: Result, goal: Claim, facts: frozenset[
     """Whether the result is work of the student's own on the way from these facts to the goal.
 
     It is if it works out a derivative, multiplies out named matrices of a fact, does all that a law
-    is needed for, or stands in for a fact after something has been eliminated from it.
+    is needed for, works out a rank on the way to a trace, or stands in for a fact after something
+    has been eliminated from it.
     """
     used = facts & result.support
     if not used:
@@ -23,6 +25,8 @@ def is_first_step(prover: Prover, result: Result, goal: Claim, facts: frozenset[
     derivatives = [side for side in result.claim.sides if side.meaning().op == "diff"]
     if len(derivatives) == 1 and any(prover.theorem.derived.get(name) for name in used):
         return True
+    if has_operation(result.claim.sides, "rank") and has_operation(goal.sides, "tr"):
+        return not used.isdisjoint(prover.theorem.laws)
     if _multiplies_out(prover, result.claim.sides, facts):
         return True
     if _shows_a_fact(prover, result):

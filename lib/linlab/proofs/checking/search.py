@@ -13,6 +13,7 @@ from linlab.proofs.algebra.combinations import adding_up_to
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
+from linlab.proofs.checking.by_rank import ByRank
 from linlab.proofs.checking.step_size import StepSize
 from linlab.proofs.checking.steps import Reasons, Result, Step
 from linlab.proofs.faults import TooLarge
@@ -34,7 +35,10 @@ _EXACT_TESTS_BY_NAMES = 24
 
 
 class Search:
-    def __init__(self, prover: Prover, tester: Tester | None, size: StepSize) -> None:
+    def __init__(
+        self, prover: Prover, tester: Tester | None, size: StepSize, by_rank: ByRank
+    ) -> None:
+        self._by_rank = by_rank
         self._prover = prover
         self._theorem = prover.theorem
         self._tester = tester
@@ -46,6 +50,8 @@ class Search:
     ) -> Reasons | None:
         """Reasons for a step that is not too big, from these results and so many facts and laws."""
         claim, tester = step.claim, self._tester
+        if (found := self._by_rank.find(step, results)) and len(found.cited) <= most_cited:
+            return found
         above = [result for result in step.above if result in results]
         if tester and claim.relation == "=":
             target = tester.signature(claim.sides)

@@ -6,6 +6,7 @@ from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.polynomials import Poly
 from linlab.proofs.algebra.ring import Frac
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.forms import has_operation
 from linlab.proofs.checking.slips import Slip
 from linlab.proofs.checking.steps import State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -16,6 +17,10 @@ from linlab.proofs.syntax.tree import Claim, Node
 
 _TOO_BIG = "This is true, but it is too big a step."
 _UNSHOWN = "The checker cannot get this from the facts, even from all of them together."
+_ON_RANKS = (
+    "Before you take a trace for a rank, show that the matrix is idempotent. "
+    "Find a rank from a product that has the matrix as a factor, or from its column space."
+)
 
 
 def listed(names: list[str]) -> str:
@@ -152,6 +157,8 @@ def _hidden_division(derivation: Derivation, step: Step) -> Fault | None:
 
 def _too_big(derivation: Derivation, step: Step) -> Fault:
     prover, theorem = derivation.prover, derivation.prover.theorem
+    if has_operation(step.claim.sides, "rank"):
+        return Fault(Problem.JUMP, f"{_TOO_BIG} {_ON_RANKS}")
     if step.claim.relation != "=":
         message = "This may be true, but it does not follow in one step from what is above it."
         return Fault(Problem.JUMP, f"{message} Show where the inequality comes from.")

@@ -4,6 +4,7 @@ from functools import partial
 
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.credit import progress
+from linlab.proofs.checking.decompositions import read_for
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.follow_through import (
     READING_COST,
@@ -20,7 +21,6 @@ from linlab.proofs.feedback.render import Row, verdict_html
 from linlab.proofs.report import Outcome, Report
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
-from linlab.proofs.syntax.script import read
 
 # Checking, credit and explanation run in turn. Each gets what the earlier ones left unspent,
 # and a share of its own, so that a costly line starves neither of the later two.
@@ -48,8 +48,8 @@ _NO_EQUATION = "No equation was found. Words may explain a proof, but its steps 
 
 
 def judge(compiled: CompiledTheorem, text: str, hints: bool) -> Report:
+    compiled, script = read_for(compiled, text)
     theorem = compiled.theorem
-    script = read(text, theorem)
     if not script.text:
         return _report(theorem, [], "empty", _EMPTY)
     derivation = derive(compiled, script, CHECK_BUDGET)
@@ -83,8 +83,9 @@ def judge(compiled: CompiledTheorem, text: str, hints: bool) -> Report:
     return _report(theorem, rows, "unfinished", message, credit, remaining)
 
 
-def judge_syntax(theorem: ParsedTheorem, text: str) -> Report:
-    script = read(text, theorem)
+def judge_syntax(compiled: CompiledTheorem, text: str) -> Report:
+    compiled, script = read_for(compiled, text)
+    theorem = compiled.theorem
     if not script.text:
         return _report(theorem, [], "empty", _EMPTY)
     rows = [

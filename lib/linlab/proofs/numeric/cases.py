@@ -11,6 +11,7 @@ from linlab.proofs.algebra.evaluation import Value
 from linlab.proofs.algebra.polynomials import Poly
 from linlab.proofs.algebra.prover import Prover, entries
 from linlab.proofs.algebra.ring import EXPECTATION_INDEX, ONE, Frac
+from linlab.proofs.algebra.stacks import MAX_BLOCKS, place_of
 from linlab.proofs.algebra.symbolic_matrices import Letter, Matrix, Word
 from linlab.proofs.faults import Meter
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
@@ -20,6 +21,7 @@ Array = NDArray[Any]  # real, or complex where it carries a derivative
 Values = dict[str, Array]
 
 _ROUNDING = 1e-14
+_BLOCK_ROWS = 4  # no named side is longer in any case
 
 SLACK = ("slack 1", "slack 2", "slack 3")
 
@@ -149,14 +151,24 @@ class Cases:
                 self._words[word] = self._word(word[:-1]) @ self._word(word[-1:])
         return self._words[word]
 
+    def _block(self, place: int, side: int | str) -> Array:
+        """What puts a block with this many rows into its stack."""
+        size = side if isinstance(side, int) else round(self._values[side].flat[0].real)
+        rows = np.eye(MAX_BLOCKS * _BLOCK_ROWS, size, -place * _BLOCK_ROWS)
+        return rows * self._one[..., None, None]
+
     def _letter(self, letter: Letter) -> Array:
         if letter.kind == "name":
-            return self._values[letter]
+            place = place_of(letter)
+            return self._values[letter] if place is None else self._block(place, letter.shape[1])
         inside = self.of(letter.inside)
         if letter.kind == "inv":
             inside = np.nan_to_num(inside)
             singular = abs(np.linalg.det(inside))[..., None, None] < 1e-12
             return np.linalg.inv(np.where(singular, np.eye(inside.shape[-1]), inside))
+        if letter.kind == "rank":
+            ranks = np.linalg.matrix_rank(np.nan_to_num(inside.real), tol=1e-6)
+            return np.asarray(ranks, float)[..., None, None]
         if letter.kind == "tr":
             return np.trace(inside, axis1=-2, axis2=-1)[..., None, None]
         return self._mean(inside) if letter.kind == "E" else inside.swapaxes(-1, -2)

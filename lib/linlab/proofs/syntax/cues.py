@@ -283,6 +283,26 @@ IS_FLAT = re.compile(
     re.IGNORECASE,
 )
 COVARIANCE = re.compile(r"[ck]ov|[ck]orr?[eé]l|cross|orth?ogon|协方差|ковар", re.IGNORECASE)
+# The proof argues by rank, or by the eigenvalues or dimensions that a rank counts.
+RANK = re.compile(
+    r"ran[kg]|\br[gk]\b|eigen|valeurs? propre|valor(?:es)? propio|autoval|\bdim|\bbas(?:is|e)\b",
+    re.IGNORECASE,
+)
+# "H projects onto the column space of X".
+SPANS = _any_of(
+    r"column.?spaces? range image span\w* col(?=\W) im(?=\W) engendr\w+ espace_des_colonnes "
+    r"spaltenraum bild\w* espacio_(?:de_)?columnas? imagen (?:linear_)?combinations?_of_the_col"
+)
+ONTO = re.compile(r"pro[jy]e[ck]|\bonto\b|\bsame\b|même|mismo|gleich|selbe", re.IGNORECASE)
+# "X has full column rank".
+FULL_RANK = re.compile(
+    r"full.(?:column.|row.)?rank|independent|in(?:vert|vers)|non.?singular|plein|vollen|completo",
+    re.IGNORECASE,
+)
+# "What is orthogonal to X goes to zero".
+COMPLEMENT = re.compile(
+    r"compl[eé]ment|\bker|null.?space|noyau|núcleo|orthogonal (?:to|zu)|perp|⊥", re.IGNORECASE
+)
 # "For symmetric matrices, ...": a general rule may have conditions.
 CONDITIONAL = _any_of(
     r"if when si wenn falls se symm\w+ sym[ée]tr\w+ commuting commutant\w*", _WHOLE

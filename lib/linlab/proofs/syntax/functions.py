@@ -49,6 +49,7 @@ FUNCTIONS = {
             reach="factor",
             of_matrix=True,
         ),
+        Function("rank", ("rank",), r"\mathrm{rank}#", reach="factor"),
         Function("diff", ("diff", "grad"), "", arguments=2),
         Function("rows", ("rows",), "", arguments=None),
         Function("sum", ("sum", "somme", "suma", "summe", "somma", "soma"), "", reach="product"),

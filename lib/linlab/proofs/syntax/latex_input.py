@@ -227,8 +227,8 @@ class _Rewriter:
         self._in_script -= 1
         if sign == "^" and inner in ("'", "T", "t", "⊤"):
             return "'"
-        if sign == "^" and inner in ("*", "star"):
-            return "star "
+        if sign == "^" and (starred := re.fullmatch(r"(?:\*|star) *(['T])?", inner)):
+            return "star'" if starred[1] else "star "
         if sign == "_" and not inner.strip(" *."):
             return " "  # the dots of a grand mean
         if sign == "_" or (re.fullmatch("[A-Za-z]{3,}", inner) and not self._is_name(inner)):

@@ -38,6 +38,7 @@ class ParsedTheorem:
     """Raises ValueError, with the cause, on a definition that cannot be read."""
 
     def __init__(self, spec: Mapping[str, Any]) -> None:
+        self.spec = spec
         self.title: str = spec["title"]
         self.limit: int = spec["limit"]
         self.laws: list[str] = spec["laws"]
@@ -106,6 +107,8 @@ class ParsedTheorem:
             if form.strip()
             if not (_ONE_WORD.fullmatch(form) and self.vocabulary.exact(form))
         ]
+        # Other ways to write what a proof has added to the theorem, each with its plain form.
+        self.respellings: list[tuple[re.Pattern[str], str]] = []
         self.definitions: dict[str, Node] = {}
         # For each fact, the derivatives of the functions that it defines.
         self.derived: dict[str, list[Equation]] = {name: [] for name in self.facts}

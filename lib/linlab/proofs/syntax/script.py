@@ -20,6 +20,7 @@ from linlab.proofs.syntax.nicknames import find_nicknames
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.prose import Formula, find_formulas
+from linlab.proofs.syntax.ranks import with_ranks
 from linlab.proofs.syntax.remarks import APPROXIMATELY, Remark, find_remarks, with_intervals
 from linlab.proofs.syntax.spoken import DERIVATIVE, Spoken, find_spoken
 from linlab.proofs.syntax.unread import Unread, masked, without_unread
@@ -59,11 +60,12 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
             raise TooLarge(f"it has over {MAX_CHARACTERS} characters")
         memory.weigh(len(text) // 50)
         typed = undressed(text)
-        document = with_plain_limits(
-            plain_document(with_bold_ones(typed, theorem), theorem.vocabulary.knows)
-        )
-        document, columns = with_columns(document, theorem)
+        document = plain_document(with_bold_ones(typed, theorem), theorem.vocabulary.knows)
+        for written, plain in theorem.respellings:
+            document = written.sub(plain, document)
+        document, columns = with_columns(with_plain_limits(document), theorem)
         document = with_products(document, theorem, bool(columns))
+        document = with_ranks(document) if theorem.abstract else document
         for written, name in theorem.aliases:
             document = written.sub(f" {name} ", document)
         document = without_arguments(document, theorem)
