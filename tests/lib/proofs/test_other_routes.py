@@ -31,6 +31,10 @@ def root(world):
     return {"S": found["P"] @ np.sqrt(found["L"]) @ found["P"].T}
 
 
+def changes(world):
+    return {"db0": 0.7, "db1": -1.9}
+
+
 def nothing(world):
     return {}
 
@@ -76,6 +80,14 @@ ROUTES = {
         "Take the square root, X'X = S S.",
         """H = X inv(S) inv(S) X'
         tr(H) = tr(inv(S) X'X inv(S)) = tr(inv(S) S S inv(S)) = tr(I_k) = k""",
+    ),
+    "differential": (
+        "first_order",
+        changes,
+        "Take the differential.",
+        """diff(RSS, b0)*db0 + diff(RSS, b1)*db1 = -2*sum((y_i - b0 - b1*x_i)*(db0 + x_i*db1))
+        sum(y_i - b0 - b1*x_i) = 0
+        sum(x_i*(y_i - b0 - b1*x_i)) = 0""",
     ),
     "stacked": (
         "ridge_matrix",

@@ -26,6 +26,7 @@ from linlab.proofs.algebra.signs import NEGATIVE, POSITIVE
 from linlab.proofs.algebra.stacks import multiplied_out, stacked
 from linlab.proofs.algebra.symbolic_matrices import Matrix, SymbolicMatrices
 from linlab.proofs.faults import Fault, Problem, TooLarge
+from linlab.proofs.syntax.increments import changed_by
 from linlab.proofs.syntax.indices import free_letters
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.tree import Node, is_squared
@@ -107,6 +108,8 @@ class Evaluator:
         random = own in theorem.vocabulary.random
         if name in theorem.notation:
             return self.value(theorem.notation[name])
+        if (changed := changed_by(name)) and changed in theorem.shapes:
+            return self.symbolic.named(name, theorem.shapes[changed], False)
         if name in theorem.shapes:
             if theorem.abstract:
                 return self.symbolic.named(name, theorem.shapes[name], random)
@@ -189,7 +192,9 @@ class Evaluator:
         return self._reciprocal(self._scalar(node.args[0], "A divisor"), node.args[0])
 
     def _reciprocal(self, value: Frac, node: Node) -> Frac:
-        if self._source is not None and not self._algebra.signs.nonzero(value.num):
+        # A line about a change in a variable is about every change but zero.
+        is_checked = self._source is not None and not changed_by(node.meaning().text)
+        if is_checked and not self._algebra.signs.nonzero(value.num):
             zero = self._algebra.signs.vanishes(value.num)
             doubt = "is zero" if zero else "may be zero: no assumption rules that out"
             advice = "" if zero else " Find a route that does not divide by it."
@@ -259,6 +264,8 @@ class Evaluator:
         if variable in functions and not theorem.abstract:
             # By an intermediate quantity, the functions that hold it are first written out.
             value, functions = self._visit(theorem.in_terms_of(body, variable)), frozenset()
+        elif changed_by(variable):
+            functions = frozenset()
         elif variable not in theorem.vocabulary.variables:
             known = " or ".join(f"`{name}`" for name in theorem.vocabulary.variables)
             message = (

@@ -9,6 +9,7 @@ from __future__ import annotations
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.steps import Reasons, Result, Step
+from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.tree import Equation
 
 SUBSTITUTED = 0.25  # both sides of the premise are written out, one in place of the other
@@ -73,6 +74,8 @@ class StepSize:
     ) -> float:
         if self._page.is_shown(step, name, reasons):
             return SUBSTITUTED if name in self._theorem.facts else FAMILIAR
+        if step.goal is None and self._is_put_in_by_name(step, name):
+            return FAMILIAR
         in_sight = self._forms.names_in([*step.claim.sides, *(context or ())])
         for equation in self._prover.equations([name]):
             names = self._forms.names_in(equation) - set(self._theorem.counts.values())
@@ -82,6 +85,18 @@ class StepSize:
             if equation[0].text in in_sight and self._page.names_a_sum(equation, name, reasons):
                 return FAMILIAR
         return 1
+
+    def _is_put_in_by_name(self, step: Step, name: str) -> bool:
+        """As in "plugging in the intercept", before a step that has all of that definition."""
+        words = step.line.words[-120:]
+        if len(name) < 4 or name not in words or not cues.PUTS_IN.search(words):
+            return False
+        names, defined = step.claim.names(), self._theorem.fact_defining
+        return any(
+            left.op == "name"
+            and all(x in names or defined.get(x, "#") in words for x in right.names())
+            for left, right in self._prover.equations([name])
+        )
 
 
 def beyond_one(result: Result) -> float:

@@ -13,12 +13,14 @@ from linlab.proofs.checking.contradiction import Contradiction
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.entries import is_about_some_entries, require_true
 from linlab.proofs.checking.hindsight import review
+from linlab.proofs.checking.increments import derivatives_in
 from linlab.proofs.checking.readings import OpenChain
 from linlab.proofs.checking.restating import restated_chain
 from linlab.proofs.checking.special_cases import SpecialCases, is_for_every_value
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, Result, State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.increments import changed_by
 from linlab.proofs.syntax.indices import about_one_index, free_letters, loose_letters
 from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.parser import Chain
@@ -38,6 +40,15 @@ def derive(compiled: CompiledTheorem, script: Script, budget: int) -> Derivation
         review(derivation)
     derivation.work = budget - derivation.prover.algebra.meter.left
     return derivation
+
+
+def _claims_nothing(step: Step) -> bool:
+    """As "it is not true that a = b", "in general a ≠ b" and "for h ≠ 0" do."""
+    line, (sides, relation) = step.line, step.claim
+    return bool(cues.DENIES.search(line.words[-40:])) or (
+        relation == "!="
+        and bool(cues.IN_GENERAL.search(line.around) or changed_by(sides[0].meaning().text))
+    )
 
 
 class _Walk:
@@ -85,6 +96,8 @@ class _Walk:
             self._derivation.forget(line)
             self._chains.pop()
             self._link(line, restated)
+        if self._theorem.functions and (run := self._chains[-1].run):
+            self._derivation.results += derivatives_in(self._prover, run)
         if line.defines and not line.fault:
             self._give_value(FREE + line.defines, line.chain.members[0])
 
@@ -218,9 +231,7 @@ class _Walk:
                 step.state = State.ASIDE
             elif any(loose_letters(side, self._theorem.vocabulary) for side in step.claim.sides):
                 self._judge_pair(step)
-            elif cues.DENIES.search(step.line.words[-40:]) or (
-                step.claim.relation == "!=" and cues.IN_GENERAL.search(step.line.around)
-            ):
+            elif _claims_nothing(step):
                 step.state = State.ASIDE
             else:
                 step.goal = self._derivation.goals.stated_by(step.claim)

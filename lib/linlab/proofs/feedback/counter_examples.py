@@ -69,7 +69,7 @@ def _given(theorem: ParsedTheorem, case: Values, equation: Equation) -> str:
         for name in dict.fromkeys(names)
         if name in case and not (name in theorem.shapes and name in vocabulary.random)
     ]
-    own = dict.fromkeys(name for name in names if name[0] == FREE)
+    own = dict.fromkeys(name for name in names if name[0] == FREE and not theorem.abstract)
     shown += [f"{name[1:].partition('#')[0]} = {_number(any_number(name))}" for name in own]
     listed = vocabulary.random.intersection(names) and not theorem.abstract
     return ", ".join(shown) + (", the outcomes being equally likely" if listed else "")

@@ -14,6 +14,7 @@ from linlab.proofs.algebra.ring import EXPECTATION_INDEX, ONE, Frac
 from linlab.proofs.algebra.stacks import MAX_BLOCKS, place_of
 from linlab.proofs.algebra.symbolic_matrices import Letter, Matrix, Word
 from linlab.proofs.faults import Meter
+from linlab.proofs.syntax.increments import changed_by
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.tree import FREE
 
@@ -158,6 +159,8 @@ class Cases:
         return rows * self._one[..., None, None]
 
     def _letter(self, letter: Letter) -> Array:
+        if letter.kind == "name" and (changed := changed_by(letter)):
+            return np.cos(any_number(letter) * self._values[changed].real)
         if letter.kind == "name":
             place = place_of(letter)
             return self._values[letter] if place is None else self._block(place, letter.shape[1])

@@ -95,6 +95,7 @@ OPERATES = _any_of(
     r"\w*(?:\s+(?:both sides|through|this|these|it|out|in))*(?:\s+(?:by|par|por)\s+\S+)?"
     r"(?:\W+(?:gives|we get|to get))?\W*$",
 )
+PUTS_IN = _any_of("plug substitut insert put(?:ting)?_in")
 EXPANDS = _any_of(r"^\W*(?:expand\w*|that_is|i\.e|multiplying_out|en_développant)", r"\W*$")
 SQUARES = _any_of(r"squar(?:e|ing)_both ^\W*squaring au_carré quadrier\w+", _WHOLE)
 DIVIDES = _any_of(r"divid\w+ divis\w+ cancel(?:l?ing)?_(?:the|by) teil(?:en|t)", _WHOLE)

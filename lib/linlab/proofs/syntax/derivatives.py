@@ -30,7 +30,8 @@ def with_derivatives(formula: str, vocabulary: Vocabulary) -> str:
         texts = call[2].replace("hat", "").split(",")
         arguments = [_variable(text, vocabulary) or text.strip() for text in texts]
         is_point = all(
-            name in vocabulary.variables or name.startswith("beta") for name in arguments
+            name in vocabulary.variables or re.fullmatch(r"beta[^-−+*/]*", name)
+            for name in arguments
         )
         return (
             f"{call[1]} "

@@ -14,6 +14,7 @@ from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.derivatives import with_derivatives
 from linlab.proofs.syntax.entries import UnreadEntries, with_entries_apart
+from linlab.proofs.syntax.increments import changed_by, with_increments
 from linlab.proofs.syntax.indices import KRONECKER
 from linlab.proofs.syntax.layout import spelled_out
 from linlab.proofs.syntax.lexer import RELATION, SIGMA, WORD, UnknownName
@@ -203,7 +204,10 @@ class LineReader:
             is_new = named and (named["sign"] != "=" or self._is_introduced(line, named["name"]))
             kept = named.end() if named and is_new else 0
             text = text[:kept] + with_entries_apart(text[kept:], self._vocabulary)
-        whole = line.text = with_derivatives(text, self._variables)
+        whole = with_derivatives(text, self._variables)
+        if any(map(changed_by, self._nicknames.values())):
+            whole = with_increments(whole, self._theorem, self._vocabulary.exact)
+        line.text = whole
         primed = (self._vocabulary.exact(m[1]) or "" for m in _PRIMED.finditer(whole))
         if any(own in self._abbreviations and self._abbreviations[own].parameter for own in primed):
             line.is_aside = True  # the derivative of the student's own function
@@ -225,8 +229,16 @@ class LineReader:
         elif name and not line.chain.continues:
             line.defines = name
             self._define(name, Abbreviation(line.chain.members[0], bound if parameter else None))
+            self._define_root(name, line.chain.members[0])
             if name in _SIDES:
                 self._start_from_goal(line, _SIDES.index(name))
+
+    def _define_root(self, square: str, value: Node) -> None:
+        """`se^2 = ...` names its root too, if the proof has `se` alone."""
+        root = re.sub(r"\^.*|²", "", square)
+        alone = rf"\b{re.escape(root)}(?!\w| *\^)"
+        if root != square and any(re.search(alone, line.text) for line in self._lines):
+            self._define(root, Abbreviation(Node("sqrt", (value,))))
 
     def _start_from_goal(self, line: Line, side: int) -> None:
         """`LHS = ...` starts from that side of a goal, if it is true of one."""
@@ -283,7 +295,8 @@ class LineReader:
         parts = [node for member in line.chain.members for node in member.walk()]
         self._count(sum(node.size for node in parts if node.op == "abbreviation"))
         self._count(max(len(parts) - 2 * len(line.text), 0))
-        if not line.variables and (free := next((n for n in parts if n.text[:1] == FREE), None)):
+        any_numbers = (n for n in parts if n.text[:1] == FREE and not changed_by(n.text))
+        if not line.variables and (free := next(any_numbers, None)):
             line.variables.append(
                 UnknownName(free.text[1:].partition("#")[0], free.start, self._own)
             )

@@ -11,21 +11,57 @@ _NICKNAME = re.compile(
     r"(?:for|be|denote|stand for|to mean) the (?P<title>[A-Za-z]+)"
     r"(?: slope| estimate| estimator| coefficient)?(?=[.,;:\n]| (?:to|and|so|throughout)\b)"
 )
+_PLAINLY = r"(?:(?:the|our|sample|empirical|estimated|fitted|least.squares|OLS|Pearson) +){1,3}"
+# What follows a letter in "r = sample corr. rho" and "where r is the correlation".
+_DESCRIBED = re.compile(
+    rf"(?:=|is|be|for|denotes?)[ {END_MATH}]+{_PLAINLY}(?P<title>[a-z]{{4,}})(?: coefficient)?"
+    rf"(?:\.?[ {MATH}]+(?P<name>(?>{WORD}))[ {END_MATH}]*)?(?=[.,;:)\n]|$)"
+)
+_LETTER_BEFORE = re.compile(
+    rf"(?:^|[(,;:.\n]|[A-Za-z]{{2}} )[ {MATH}]*(?P<letter>[^\W\d_])[ {END_MATH}]*(?:stands? )?$"
+)
 _FUNCTION_OF = re.compile(rf"(?<!\w)((?>{WORD})) *\( *((?>{WORD})) *, *((?>{WORD})) *\) *:?=")
 
 
-def find_nicknames(text: str, theorem: ParsedTheorem) -> dict[str, str]:
-    """Each new letter with the one name that is meant, by its subscript or its defining fact."""
-    found = {}
+def with_nicknames(text: str, theorem: ParsedTheorem) -> tuple[str, dict[str, str]]:
+    """The text with no `=` before words that describe a name, and each new letter with the one
+    name that is meant.
+    """
+    found: dict[str, str] = {}
+
+    def described(match: re.Match[str]) -> str:
+        before = _LETTER_BEFORE.search(text[: match.start()][-40:])
+        meant, named = (
+            _titled(match["title"], theorem),
+            theorem.vocabulary.exact(match["name"] or ""),
+        )
+        if not before or not meant or named not in (None, meant):
+            return match[0]
+        letter = before["letter"]
+        is_spelt_out = re.match(rf"\W*{letter}\s*:?=", text[match.end() :])
+        if theorem.vocabulary.knows(letter) or is_spelt_out:
+            return match[0]
+        found[letter] = meant
+        return match[0].replace("=", " is", 1)
+
+    text = _DESCRIBED.sub(described, text)
     for match in _NICKNAME.finditer(text):
-        title = match["title"].lower()
-        meant = [name for name in theorem.vocabulary.latex if name.endswith(f"_{title}")]
-        meant = meant or [name for name, fact in theorem.fact_defining.items() if fact == title]
+        meant = _titled(match["title"].lower(), theorem)
         is_spelt_out = re.match(rf"\W*{re.escape(match['word'])}\s*:?=", text[match.end() :])
         is_new = not theorem.vocabulary.knows(match["word"]) and not is_spelt_out
-        if len(meant) == 1 and meant[0] in theorem.vocabulary.latex and is_new:
-            found[match["word"]] = meant[0]
-    return found | _generic_arguments(text, theorem)
+        if meant and is_new:
+            found[match["word"]] = meant
+    return text, found | _generic_arguments(text, theorem)
+
+
+def _titled(title: str, theorem: ParsedTheorem) -> str | None:
+    """The one name whose subscript or defining fact has this title, in full or cut short."""
+    meant = [name for name in theorem.vocabulary.latex if name.endswith(f"_{title}")] or [
+        name
+        for name, fact in theorem.fact_defining.items()
+        if fact == title or (len(fact) > 3 and title.startswith(fact))
+    ]
+    return meant[0] if len(meant) == 1 and meant[0] in theorem.vocabulary.latex else None
 
 
 def _generic_arguments(text: str, theorem: ParsedTheorem) -> dict[str, str]:

@@ -9,6 +9,7 @@ from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.calls import without_arguments
 from linlab.proofs.syntax.columns import with_bold_ones, with_columns
 from linlab.proofs.syntax.false_claims import find_false_claims
+from linlab.proofs.syntax.increments import find_increments
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, MATH, ROW, WRAP, plain_document
 from linlab.proofs.syntax.layout import undressed
 from linlab.proofs.syntax.lexer import NO_PRODUCTS
@@ -16,7 +17,7 @@ from linlab.proofs.syntax.limits import with_plain_limits
 from linlab.proofs.syntax.line_reader import MAX_STEPS, LineReader
 from linlab.proofs.syntax.lines import SENTENCE_END, Line, count_relations
 from linlab.proofs.syntax.names import spelling
-from linlab.proofs.syntax.nicknames import find_nicknames
+from linlab.proofs.syntax.nicknames import with_nicknames
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.prose import Formula, find_formulas
@@ -72,8 +73,12 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
         document = (
             _SHAPE.sub("", document) if theorem.shapes else _PRIMED_DELTA.sub(r"\1_r", document)
         )
-        nicknames = find_nicknames(document, theorem)
+        document, nicknames = with_nicknames(document, theorem)
+        increments = find_increments(document, theorem)
+        nicknames |= increments
         vocabulary = theorem.vocabulary.with_name("I", "I") if columns else theorem.vocabulary
+        for word in increments:
+            vocabulary = vocabulary.with_name(word, word)
         whole, document = document, masked(document, vocabulary)
         formulas = find_formulas(document, vocabulary, theorem.citable)
     except TooLarge as fault:
