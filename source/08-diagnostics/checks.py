@@ -6,7 +6,7 @@ import numpy as np
 
 import linlab
 from linlab.checking import Analyse, Condition, Construct, Implement, Mistake
-from linlab.stats import laws
+from linlab.stats import diagnostics, laws
 
 LESSON = "08-diagnostics"
 LSTSQ = ("numpy.linalg.lstsq", "scipy.linalg.lstsq")
@@ -37,7 +37,7 @@ def with_outlier(rng):
     while True:
         X, y = design(rng, far=3)
         y[-1] -= 90
-        if fit(X, y).cooks[-1] > 2 and fit(X, y).studentized[-1] < -4:
+        if (model := fit(X, y)).cooks[-1] > 2 and model.studentized[-1] < -4:
             return X, y.round(1)
 
 
@@ -86,7 +86,7 @@ def zigzag(rng):
 
 
 def durbin_watson(e):
-    return linlab.durbin_watson(linlab.ols(np.ones(len(e)), e, intercept=False)).statistic
+    return diagnostics.durbin_watson_statistic(e - e.mean())
 
 
 def breusch_pagan(X, y):

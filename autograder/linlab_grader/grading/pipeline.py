@@ -68,7 +68,7 @@ class Pipeline:
         if plan.jobs:
             # The sandbox is still warming, so this costs no time, and no worker repeats it.
             publisher.warm_up()
-            _warm_proofs(assignment)
+            _warm_checks(assignment)
             self.sandbox.verify()
             if all(record.result.config_digest != config for record in records.values()):
                 doubts = try_solutions(self.sandbox, assignment)
@@ -143,9 +143,9 @@ class Pipeline:
             commit()
 
 
-def _warm_proofs(assignment: Assignment) -> None:
+def _warm_checks(assignment: Assignment) -> None:
     for exercise in assignment.checks.exercises.values() if assignment.checks else ():
-        if exercise.kind == "prove":
+        if exercise.kind in ("prove", "implement"):
             with suppress(Exception):  # the judge reports a faulty definition, student by student
                 exercise.judge(checking.Namespace({exercise.id: "0 = 0"}), checking.Data({}), "")
 

@@ -112,7 +112,8 @@ def pictures(bundle: dict[str, Any]) -> dict[str, str]:
     found = {}
     for kind, signature in SIGNATURES.items():
         with suppress(KeyError, TypeError, ValueError):
-            if (content := base64.b64decode("".join(bundle[kind]))).startswith(signature):
+            text = bundle[kind] if isinstance(bundle[kind], str) else "".join(bundle[kind])
+            if (content := base64.b64decode(text)).startswith(signature):
                 found[kind] = base64.b64encode(content).decode()
     return found
 

@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from linlab.execution.names import Names, names_in
@@ -16,6 +17,7 @@ from linlab_grader.notes import Note, first_few
 _COMMENT = re.compile("#.*")
 
 
+@lru_cache(maxsize=512)
 def bare_text(source: str, kind: str) -> str:
     """The text without comments, spacing or a difference between the two kinds of quotes."""
     return "".join(

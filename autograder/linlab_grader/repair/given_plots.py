@@ -23,6 +23,7 @@ _ONLY_DRAW = frozenset(
         *("gca", "set", "xlabel", "ylabel", "title", "legend", "show"),
     )
 )
+_ONLY_FUNCTIONS = re.compile(r"(?:(?:#.*+)?\n)*+def .*+(?:\n(?:(?:def |[ \t#]).*+)?)*+")
 _LISTS_VARIABLES = ("globals", "locals", "vars", "dir", "who", "whos", "who_ls", "user_ns")
 
 
@@ -58,9 +59,16 @@ def _has_given_inputs(step: Step, above: list[Step]) -> bool:
     inputs = step.names.uses.union(*(each.names.uses for each in given)) - {STUDENT}
     return (
         all(_IMPORTS[name] in lines for name in _IMPORTS.keys() & inputs)
-        and all(inputs.isdisjoint(each.names.binds | each.names.alters) for each in theirs)
+        and all(inputs.isdisjoint(_changed_by(each)) for each in theirs)
         and not _mentions((each.source for each in theirs), ("sheet", *_IMPORTS))
     )
+
+
+def _changed_by(step: Step) -> Collection[str]:
+    """Most answers only define a function, which can be seen without parsing them."""
+    if ":=" not in step.source and _ONLY_FUNCTIONS.fullmatch(step.source):
+        return re.findall(r"^def +(\w+)", step.source, re.MULTILINE)
+    return step.names.binds | step.names.alters
 
 
 def _is_reached(undrawn: _Undrawn, step: Step, steps: list[Step]) -> bool:
@@ -70,7 +78,8 @@ def _is_reached(undrawn: _Undrawn, step: Step, steps: list[Step]) -> bool:
 
 
 def _mentions(sources: Iterable[str], names: Iterable[str]) -> bool:
-    return not set(re.findall(r"\w+", "\n".join(sources))).isdisjoint(names)
+    text = "\n".join(sources)
+    return any(re.search(rf"{name}(?<!\w{name})\b", text) for name in names)
 
 
 @lru_cache(maxsize=64)

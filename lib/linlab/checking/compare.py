@@ -24,6 +24,7 @@ import numpy as np
 import pandas as pd
 
 from linlab.checking.markup import code
+from linlab.checking.plain import is_floats
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -122,10 +123,13 @@ def _is_right(answer: Any, expected: Any, tolerance: Tolerance) -> bool:
         case int() | np.integer():
             return abs(_number(answer, tolerance) - expected) < 1e-9
         case float() | np.floating():
-            return _close(np.array(_number(answer, tolerance)), np.array(expected), tolerance)
+            given, size = _number(answer, tolerance), abs(float(expected))
+            # Most answers are all but exact, which takes NumPy twenty times as long to see.
+            is_exact = abs(given - float(expected)) <= tolerance.relative * size < math.inf
+            return is_exact or _close(np.array(given), np.array(expected), tolerance)
         case set() | frozenset():
-            given = {_member(item, tolerance) for item in _members(answer)}
-            return given == {_spelling(str(member)) for member in expected}
+            members = {_member(item, tolerance) for item in _members(answer)}
+            return members == {_spelling(str(member)) for member in expected}
         case list():
             items = _list_items(answer, tolerance)
             return len(items) == len(expected) and all(
@@ -317,6 +321,8 @@ def as_array(answer: Any, tolerance: Tolerance) -> np.ndarray:
     """The answer as an array of floats."""
 
     def numbers(item: Any) -> Any:
+        if is_floats(item):
+            return item
         _require_order(item, tolerance)
         item = unlabelled(item)
         if item is None:

@@ -75,6 +75,11 @@ def _number(value: Any) -> int | float:
     return int(value) if isinstance(value, numbers.Integral) else number.real
 
 
+def is_floats(data: Any) -> bool:
+    """Whether this is a list of floats alone, which needs no look at each item."""
+    return type(data) is list and set(map(type, data)) == {float}
+
+
 def is_plain(data: Any, depth: int = 0) -> bool:
     """Whether untrusted JSON data has a form that `to_plain` gives."""
     if depth > MAX_DEPTH:
@@ -87,7 +92,8 @@ def is_plain(data: Any, depth: int = 0) -> bool:
         case str():
             return len(data) <= MAX_CHARACTERS
         case list():
-            return len(data) <= MAX_ITEMS and all(is_plain(item, depth + 1) for item in data)
+            items = data[:1] if is_floats(data) else data
+            return len(data) <= MAX_ITEMS and all(is_plain(item, depth + 1) for item in items)
         case {"set": list(members)}:
             return len(data) == 1 and is_plain(members, depth)
         case {"keys": list(keys), "values": list(values)}:

@@ -5,7 +5,10 @@ from typing import Any
 
 _RESULTS, _INPUTS = ("_", "__", "___"), ("_i", "_ii", "_iii")
 _MAGIC = re.compile(r"^[ \t]*[%!]", re.MULTILINE)
-_USE = re.compile(r"\b(?:In|Out|_ih|_oh)\b|(?<![\w.])(?:_i{1,3}|_i?\d+)\b|(?<![\w.])_{1,3}[.\[]")
+# Each alternative looks behind only after its first letters, which `re` can then skip ahead to.
+_USE = re.compile(
+    r"In(?<!\wIn)\b|Out(?<!\wOut)\b|_(?<!\w_)(?:[io]h\b|(?<!\._)(?:(?:i{1,3}|i?\d+)\b|_{0,2}[.\[]))"
+)
 
 
 def is_used_in(source: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -174,6 +175,11 @@ class _Arrays:
             raise DataError("With arrays, the weights are numbers, not a column's name.")
 
 
+@lru_cache(maxsize=256)
+def _column_term(name: str) -> Term:
+    return Term(name, name, frozenset([name]), (name,))
+
+
 def from_arrays(
     predictors: Any, response: Any, intercept: bool = True, weights: Any = None
 ) -> Design:
@@ -184,7 +190,7 @@ def from_arrays(
     same_length(X=x, y=y)
     same_rows(predictors, response)
     source = _Arrays(names, isinstance(predictors, pd.DataFrame | pd.Series))
-    terms = tuple(Term(name, name, frozenset([name]), (name,)) for name in names)
+    terms = tuple(map(_column_term, names))
     rows = Rows(with_ones(x, intercept))
     if weights is not None:
         same_rows(response, weights)

@@ -55,10 +55,13 @@ def breusch_pagan(fit: LinearFit) -> Diagnostic:
     return Diagnostic("Breusch–Pagan test of constant variance", statistic, p, fit.df_model)
 
 
+def durbin_watson_statistic(e: Floats) -> float:
+    return float(np.sum(np.diff(e) ** 2) / (e @ e))
+
+
 def durbin_watson(fit: LinearFit) -> Diagnostic:
     """Test against positive correlation between successive errors. Near 2, there is none."""
-    e = _residuals(fit, "Durbin–Watson")
-    statistic = float(np.sum(np.diff(e) ** 2) / (e @ e))
+    statistic = durbin_watson_statistic(_residuals(fit, "Durbin–Watson"))
     q = fit._qr.basis(fit._design.rows.x)[fit._counted]
     p = _exact_tail(q, statistic) if fit.n < 100 else _gaussian_tail(q, statistic)
     return Diagnostic("Durbin–Watson test of positive autocorrelation", statistic, p)

@@ -45,8 +45,6 @@ class LinearFit(Fit):
         self.tss = self.ess + self.rss
         self.sigma2 = self.rss / self.df_resid
         self.sigma = math.sqrt(self.sigma2)
-        self._covariance = Covariance(self._qr.root, self.sigma2)
-        self._se = self._covariance.errors(self._qr.root)
         self.r2 = laws.ratio(self.ess, self.tss)
         self.adj_r2 = 1 - laws.ratio(self.sigma2, self.tss / (self.n - self.intercept))
 
@@ -59,8 +57,15 @@ class LinearFit(Fit):
             delattr(fit, name)
         fit.robust_kind = kind.upper()
         fit._covariance = sandwich(self._design, self._qr, self._weighted, fit.robust_kind)
-        fit._se = fit._covariance.errors(self._qr.root)
         return fit
+
+    @cached_property
+    def _covariance(self) -> Covariance:
+        return Covariance(self._qr.root, self.sigma2)
+
+    @cached_property
+    def _se(self) -> Floats:  # type: ignore[override]
+        return self._covariance.errors(self._qr.root)
 
     def test(self, hypothesis: str | Sequence[str]) -> FTest:
         """The F test of linear equations in the coefficients, such as "a = b" or "a = b = 0"."""

@@ -42,14 +42,16 @@ def _require_nested(small: LinearFit | GlmFit, large: LinearFit | GlmFit) -> Non
     if not np.array_equal(inner.y, outer.y):
         raise DataError("The models have different responses, so they cannot be compared.")
     ours, theirs = (1 if each.weights is None else each.weights for each in (inner, outer))
-    if not np.allclose(ours, theirs, rtol=1e-12, atol=0):
+    if ours is not theirs and not np.allclose(ours, theirs, rtol=1e-12, atol=0):
         raise DataError("The models have different weights, so they cannot be compared.")
     x, shared = outer.rows.x, {name: j for j, name in enumerate(large.names)}
     columns = dict(zip(small.names, inner.rows.x.T, strict=True))
     columns["the offset"] = np.zeros(len(x)) + inner.rows.offset - outer.rows.offset
     outside = []
-    for name, column in columns.items():
-        if not column.any() or (name in shared and np.array_equal(column, x[:, shared[name]])):
+    for place, (name, column) in enumerate(columns.items()):
+        # Arrays name a lone column "x", and the first of several "x1".
+        likely = x[:, shared.get(name, min(place, x.shape[1] - 1))]
+        if not column.any() or np.array_equal(column, likely):
             continue
         qr = Factorisation(x, column, large.names, large.intercept, outer.weights)
         if abs(qr.r[-1, -1]) > 1e-8 * np.linalg.norm(qr.r[:, -1]) + 1e-14 * qr.lengths[-1]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.linalg import lapack
@@ -29,7 +30,12 @@ def triangle(a: Floats) -> Floats:
     else:
         packed = lapack.dgeqrf(a, overwrite_a=True)[0]
     top = packed[:width]
-    return top * (np.arange(len(top))[:, None] <= np.arange(width))
+    return top * _upper(*top.shape)
+
+
+@lru_cache(maxsize=16)
+def _upper(rows: int, width: int) -> np.ndarray:
+    return np.arange(rows)[:, None] <= np.arange(width)
 
 
 class Factorisation:
