@@ -8,6 +8,7 @@ from pathlib import Path
 
 import nbgrader
 
+from linlab.execution.names import names_in
 from linlab_grader import cells
 from linlab_grader.assignment import Assignment, answered
 from linlab_grader.simulation.sheets import notebook_with, written_sheets
@@ -81,10 +82,14 @@ def _notebooks(assignment: Assignment, student: str) -> dict[str, dict]:
         return {name: _plain(assignment, name, student) for name in assignment.masters}
     (name,) = assignment.masters
     notebook, model = simulated_notebook(assignment, student), answered(assignment, name, student)
-    # A slip in a loop may never end, and those who loop have a row of their own.
-    for cell, right in zip(notebook["cells"], model["cells"], strict=True):
-        if re.search(r"^\s*while ", cell["source"], re.MULTILINE):
+    # A loop may never end after a slip in it, or in a function that it calls. Those who loop have
+    # a row of their own.
+    called: set[str] = set()
+    for cell, right in zip(notebook["cells"][::-1], model["cells"][::-1], strict=True):
+        names = names_in(right["source"] if cell["cell_type"] == "code" else "")
+        if re.search(r"^\s*while ", cell["source"], re.MULTILINE) or called & {*names.functions}:
             cell["source"] = right["source"]
+            called |= names.uses
     return {name: notebook}
 
 
