@@ -20,6 +20,8 @@ class SandboxAnswers:
         return None if claimed is None else normalise_id(claimed)
 
     def value(self, name: str) -> Reply:
+        if sent := self._kernel.sent_with_cell(name):
+            return Reply.parse(sent[0])
         return self._ask({"do": "value", "name": name}, 1)[0]
 
     def call(self, name: str, inputs: list[tuple], barred: tuple[str, ...]) -> list[Reply]:

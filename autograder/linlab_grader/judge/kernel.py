@@ -75,6 +75,8 @@ class SandboxKernel:
         return Failure(name, message, statement)
 
     def fingerprints(self, names: Sequence[str]) -> list[str]:
+        if len(names) == 1 and (sent := self.sent_with_cell(names[0])):
+            return [sent[1]]
         try:
             given = self.session.ask({"do": "fingerprints", "names": list(names)}).get("found")
         except Stopped:
@@ -82,6 +84,13 @@ class SandboxKernel:
         if not isinstance(given, list) or len(given) != len(names):
             return ["unknown"] * len(names)
         return [str(each)[:100] for each in given]
+
+    def sent_with_cell(self, name: str) -> tuple[object, str] | None:
+        """An answer's reply and fingerprint, if they came with its cell and nothing ran since."""
+        match self.session.latest:
+            case {"answer": [str(sent), reply, str(fingerprint)]} if sent == name:
+                return reply, fingerprint[:100]
+        return None
 
     def note_stop(self, topic: Topic, stopped: Stopped) -> str:
         return topic.note_stop(stopped, self._sandbox.limits, self.session.allowance)
@@ -106,6 +115,8 @@ class SandboxKernel:
             self.notes.append(Note(text, for_student=False, attention=True))
             return [], outputs.error("SyntaxError", error.msg), 0
         request = request | {"start": start, "keep": list(keep), "count": step.saved_count}
+        if step.name in self._exercises:
+            request["answer"] = step.name
         try:
             reply = self.session.run(request, extra=step.added)
         except Stopped as stopped:

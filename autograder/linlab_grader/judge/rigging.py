@@ -9,6 +9,7 @@ import ast
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from linlab.execution.names import LONGEST
 from linlab.execution.steps import Step
@@ -33,12 +34,13 @@ def without_rigging(
     ]
     if not suspects:
         return list(steps), frozenset()
-    remover = _Remover(_allowed(solutions), _imports(step.source for step in steps))
+    remover = _Remover(_allowed(tuple(solutions)), _imports(step.source for step in steps))
     made = {step: replace(step, source=remover.rewritten(step.source)) for step in suspects}
     return [made.get(step, step) for step in steps], frozenset(remover.removed)
 
 
-def _allowed(solutions: Sequence[Step]) -> set[str]:
+@lru_cache(maxsize=16)
+def _allowed(solutions: tuple[Step, ...]) -> set[str]:
     """The assignment's own classes, the attributes that it assigns, and its answers' wildcards."""
     names = set()
     for node in nodes_in(step.source for step in solutions):

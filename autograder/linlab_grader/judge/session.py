@@ -36,6 +36,7 @@ class Session:
         self._useful = self._wasted = 0.0
         self.allowance = self._limits.cell_seconds  # of the latest request
         self.dropped_threads = False
+        self.latest: Message = {}  # the reply to the latest request, if it has had one
         self.data: dict[str, bytes] = {}  # pickled, by id, so that a child need not draw it again
         self.on_check: Callable[[str, str | None], object] = lambda student, exercise: []
 
@@ -150,9 +151,9 @@ class Session:
             self._child = self._sandbox.child(self._files)
             folder = str(self._child.working)
             request = request | {"seed": self._seed, "folder": folder, "data": self.data}
-        child, before = self._child, self._child.seconds
+        child, before, self.latest = self._child, self._child.seconds, {}
         try:
-            reply = child.ask(request, seconds)
+            reply = self.latest = child.ask(request, seconds)
         except Stopped as stopped:
             self._wasted += max(child.seconds - before, self._limits.cell_seconds / 100)
             self._discard_child()

@@ -4,9 +4,10 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
+from linlab.execution.steps import Step
 from linlab_grader import cells
 from linlab_grader.judge.outputs import AS_SAVED
-from linlab_grader.repair.given_plots import _without_drawing
+from linlab_grader.repair.given_plots import _changed_by, _without_drawing
 from linlab_grader.results.questions import unmarked_ids
 from linlab_grader.sandbox.inside import tables
 from tests.grader.home.worksheets import Solved, assignment_named
@@ -114,6 +115,22 @@ def test_a_plot_is_drawn_if_an_answer_changes_what_it_shows(sandbox, saved, adde
     (picture,) = pictures(outputs_of(result, "fan"))
     assert (picture not in pictures(saved)) == is_drawn
     assert sheet.marks(result) == sheet.full
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "# mine\n\ndef f(x):\n    y = 1\n\n# next\ndef g(x,\n      z): return x",
+        "def f(x):\n    return x\ninvoices = 1",
+        "def f(x): pass\ninvoices.sort()",
+        "def f(x=(invoices := 1)): pass",
+        "  invoices = 1\n  def f(x): pass",
+        "def f(x): pass\n\finvoices = 1",
+    ],
+)
+def test_what_a_cell_changes_is_the_same_without_parsing_it(source):
+    step = Step(source)
+    assert set(_changed_by(step)) == step.names.binds | step.names.alters
 
 
 def test_a_plot_within_a_checked_question_is_not_drawn_again(sandbox, saved):

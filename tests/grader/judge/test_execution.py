@@ -150,6 +150,31 @@ def test_a_function_may_change_an_argument_that_all_its_inputs_share(sandbox, as
     assert scores(graded(sandbox, Assignment(assignment.course, NAME), edits)) == POINTS
 
 
+@pytest.mark.parametrize(
+    ("edits", "score", "is_asked"),
+    [
+        ({}, 4, False),
+        ({"mean_y": "mean_y = [y.mean()]"}, 4, False),
+        ({"mean_y": "mean_y = {'mean': y.mean()}"}, 4, True),
+        ({"mean_y": "class Number(float): pass\nmean_y = Number(y.mean())"}, 4, True),
+        ({"before mean_y_check": ["mean_y += 1"]}, 0, True),
+        ({"mean_y": "mean_y = 0", "before mean_y_check": ["mean_y = y.mean()"]}, 4, True),
+    ],
+)
+def test_a_simple_answer_comes_with_its_cell_unless_more_has_run(
+    sandbox, assignment, monkeypatch, edits, score, is_asked
+):
+    ask, asked = Session.ask, []
+
+    def spy(session, request, *extra):
+        asked.append(request["do"])
+        return ask(session, request, *extra)
+
+    monkeypatch.setattr(Session, "ask", spy)
+    assert scores(graded(sandbox, assignment, edits))["mean_y"] == score
+    assert ("value" in asked) == is_asked
+
+
 def test_data_that_has_no_pickle_is_drawn_in_the_child(sandbox, assignment):
     data = classroom.DATA.replace('{"x": x,', '{"x": x, "twice": lambda v: 2 * v,')
     (assignment.folder / "data.py").write_text(data, encoding="utf-8")

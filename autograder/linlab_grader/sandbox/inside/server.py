@@ -87,12 +87,14 @@ class Server:
                     case "resume":
                         return request["told"]
                     case "probe":
-                        answer = {"breaches": selftest.probe(*request["targets"])}
+                        answer: Message = {"breaches": selftest.probe(*request["targets"])}
                     case "cell":
                         answer = runner.run_cell(request, lambda at: reply({"statement": at}), undo)
                     case _:
                         answer = runner.answer(request)
                 runner.report_patches(undo())
+                if "answer" in request and runner.answering:
+                    answer["answer"] = runner.answering.at_hand(request["answer"])
                 reply(answer | {"events": outputs.events})
                 outputs.events = []
 
