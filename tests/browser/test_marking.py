@@ -7,8 +7,9 @@ import pytest
 from linlab_grader.course import Course
 from linlab_grader.marking.command import merge_files, write_pages
 from tests.browser.marking import MarkingPage
+from tests.grader import referred
 from tests.grader.course import NAME, feedback, filled, grades, make_course
-from tests.grader.instructor import hand_in, mark
+from tests.grader.instructor import hand_in, mark, totals
 
 HOSTILE = (
     r"Delta: $\frac{a}{b}$ </script><script>alert(1)</script> <img src=x onerror=alert(1)> "
@@ -150,3 +151,19 @@ def test_text_stays_text_and_mathematics_shows_on_a_phone(browser, course):
         above, below = (part.bounding_box() for part in marking.page.locator("#answer mi").all())
         assert above["y"] + above["height"] <= below["y"]
         assert marking.page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_marker_takes_or_overrides_the_score_of_a_check_that_could_not_decide(browser, tmp_path):
+    course = referred.make_course(tmp_path / "course")
+    proofs = {"annie": referred.UNREAD, "bobby": referred.UNCONFIRMED}
+    hand_in(course, **{who: referred.answered(course, who, text) for who, text in proofs.items()})
+    write_pages(course, NAME)
+    with MarkingPage(browser, page_of(course)) as marking:
+        marking.go_to("dimension")
+        assert "cannot follow line 2" in marking.text("checked")
+        assert (marking.outcome, marking.text("suggested")) == ("not marked", "9 / 10")
+        marking.press("a")
+        marking.go_to("∝")
+        marking.score(7)
+        assert merge_files(course, NAME, [marking.save(tmp_path)]).exit_status == 0
+    assert totals(course) == {"annie": ("graded", "9"), "bobby": ("graded", "7")}

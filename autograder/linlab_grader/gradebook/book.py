@@ -36,6 +36,7 @@ class Scores:
     # been showing. They differ where stock nbgrader has graded since.
     graded_before: dict[str, str]
     shown_before: dict[str, str]
+    referred: frozenset[str] = frozenset()  # the cells whose score stands until a person gives one
 
 
 @dataclass(frozen=True)
@@ -114,10 +115,10 @@ class Gradebook:
             superseded.restore(db, place(cell), scores.answers[cell])
         db.executemany(
             """UPDATE grade SET auto_score = ?1,
-            needs_manual_grade = ?1 IS NULL AND manual_score IS NULL
+            needs_manual_grade = (?1 IS NULL OR ?4) AND manual_score IS NULL
             WHERE cell_id = ?2 AND notebook_id = ?3""",
             [
-                (scores.auto[cell], id, place(cell).notebook)
+                (scores.auto[cell], id, place(cell).notebook, cell in scores.referred)
                 for cell, id in structure.graded.items()
             ],
         )
@@ -130,19 +131,35 @@ class Gradebook:
         )
 
     def save_mark(
-        self, submission: str, cell: str, score: float | None, commented: str | None, comment: str
+        self,
+        submission: str,
+        cell: str,
+        score: float | None,
+        commented: str | None,
+        comment: str,
+        is_referred: bool = False,
     ) -> None:
         """Store a person's score for `cell` and comment on `commented`, as formgrader does."""
         own = "notebook_id IN (SELECT id FROM submitted_notebook WHERE assignment_id = ?3)"
         self._db.execute(
             f"""UPDATE grade SET manual_score = ?1,
-            needs_manual_grade = ?1 IS NULL AND auto_score IS NULL WHERE cell_id = ?2 AND {own}""",
-            [score, self.structure.graded[cell], submission],
+            needs_manual_grade = ?1 IS NULL AND (auto_score IS NULL OR ?4)
+            WHERE cell_id = ?2 AND {own}""",
+            [score, self.structure.graded[cell], submission, is_referred],
         )
         self._db.execute(
             f"UPDATE comment SET manual_comment = ?1 WHERE cell_id = ?2 AND {own}",
             [comment or None, self.structure.commented.get(commented or ""), submission],
         )
+
+    def unflagged(self, student: str, cell: str) -> str | None:
+        """The id of the student's submission, if this cell has no mark and awaits none."""
+        row = self._db.execute(
+            f"""SELECT s.id FROM grade x {_OF_ASSIGNMENT} AND student_id = ? AND cell_id = ?
+            AND manual_score IS NULL AND NOT needs_manual_grade""",
+            [self.structure.id, student, self.structure.graded[cell]],
+        ).fetchone()
+        return row[0] if row else None
 
     def marks(self) -> dict[str, Marks]:
         """By student."""

@@ -43,6 +43,10 @@ class Result:
     notes: tuple[Note, ...] = ()
     figures: dict[str, Any] = field(default_factory=dict)  # right for their data, by exercise
 
+    def is_referred(self, exercise: str) -> bool:
+        """Whether its check gave a score, but asks for a person's."""
+        return bool(self.verdicts.get(exercise, {}).get("referral"))
+
 
 @dataclass(frozen=True)
 class Record:

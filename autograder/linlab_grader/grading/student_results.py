@@ -81,6 +81,9 @@ def _notes(
                 f"({marks.superseded[cell]:g}), so that mark no longer counts."
             )
             yield Note(text, item.id)
+        if record.result.is_referred(item.id) and cell not in marks.by_hand:
+            text = f"The check could not decide {item.id}, so its score is provisional."
+            yield Note(text, item.id, for_student=False)
 
 
 def _earlier_grade(marks: Marks | None) -> list[Note]:

@@ -79,6 +79,7 @@ class SubmissionGrader:
             resubmitted=changed and bool(old.result.cells_digest),
             graded_before=old.result.answers,
             shown_before=self._shown_answers(old) if changed else {},
+            referred=_referred(assignment, runs),
         )
 
         files = self._store(job, selection)
@@ -204,6 +205,14 @@ def _notes(runs: Mapping[str, NotebookResult]) -> list[Note]:
         for name, run in runs.items()
         for note in run.notes
     ]
+
+
+def _referred(assignment: Assignment, runs: Mapping[str, NotebookResult]) -> frozenset[str]:
+    return frozenset(
+        f"{item.notebook}/{item.cell}"
+        for item in assignment.items
+        if (verdict := runs[item.notebook].verdicts.get(item.id)) and verdict.referral
+    )
 
 
 def _unanswered(runs: Mapping[str, NotebookResult]) -> frozenset[str]:

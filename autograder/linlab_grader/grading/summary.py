@@ -56,6 +56,12 @@ class Summary:
             pairs = counted(len(copies), "pair")
             lines.append(f"Possible copying, {pairs}: see the report and similarity.csv.")
         lines += self.notices
+        marks = (mark for result in self.results for mark in result.marks.values())
+        if referred := sum(mark.is_provisional for mark in marks):
+            lines.append(
+                f"The check could not decide {counted(referred, 'proof')}. Its mark counts until "
+                "a person gives one."
+            )
         if counts["needs_marking"]:
             command = f"linlab mark {self.outline.assignment.name}"
             lines.append(f"Mark by hand with `{command}`, or in formgrader and then grade again.")

@@ -85,8 +85,8 @@ def typed_grade(row: RosterRow, state: Mapping[str, Any]) -> float | str | None:
 
 
 def _scaled(result: StudentResult, outline: Outline, row: RosterRow, site: str) -> float | None:
-    """The grade on the site's scale, or None while there is no final score."""
-    if result.status != "graded" or result.score is None:
+    """The grade on the site's scale, or None while an answer has no score."""
+    if not result.is_scored or result.score is None:
         return None
     maximum = row.maximum or outline.max_score
     grade = round(result.score * maximum / outline.max_score, 2) if outline.max_score else 0.0
@@ -118,8 +118,10 @@ def _comment(outline: Outline, result: StudentResult) -> str:
     """Moodle shows a comment as HTML, so this holds nothing that a student wrote."""
     if result.score is None:
         return "your file could not be read, so it has no grade"
-    if result.status == "needs_marking":
+    if not result.is_scored:
         return "received, and not fully marked yet"
     score = f"{wording.number(result.score)} of {wording.counted(outline.max_score, 'point')}"
+    if result.status == "needs_marking":
+        score += ", provisional until a person has read a proof"
     late = wording.lateness(result.lateness, outline.timezone)
     return f"{score}. {late}" if late else score

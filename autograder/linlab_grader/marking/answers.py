@@ -22,9 +22,10 @@ class Answer:
     student: str
     submission: str  # its id in the gradebook
     digest: str
-    is_waiting: bool  # it has no score at all
+    is_waiting: bool  # it has no score at all, or only a provisional one
     score: float | None  # that a person gave
     comment: str
+    is_referred: bool = False  # its check gave a score, but could not decide
 
     @property
     def key(self) -> str:
@@ -32,7 +33,7 @@ class Answer:
 
     @property
     def is_for_a_person(self) -> bool:
-        """An essay left blank is not: it has its 0. Nor is what a check has scored."""
+        """An essay left blank is not: it has its 0. Nor is what a check has decided."""
         return self.is_waiting or self.score is not None
 
 
@@ -56,8 +57,9 @@ def graded_answers(
             cell = f"{item.notebook}/{item.cell}"
             if answer := record.result.answers.get(cell):
                 comment = own.comments.get(comment_cell(item) or "", "")
-                waiting, score = own.scores.get(cell) is None, own.by_hand.get(cell)
-                yield Answer(item, student, own.id, answer, waiting, score, comment)
+                score, referred = own.by_hand.get(cell), record.result.is_referred(item.id)
+                waiting = own.scores.get(cell) is None or (referred and score is None)
+                yield Answer(item, student, own.id, answer, waiting, score, comment, referred)
 
 
 def current_mark(answer: Answer, merged: QuestionMarks) -> Mark:

@@ -16,6 +16,7 @@ from linlab_grader.gradebook.people import full_names
 from linlab_grader.gradebook.record import Record, load_records
 from linlab_grader.gradebook.state import load_state, save_state
 from linlab_grader.grading.outputs import republish
+from linlab_grader.grading.resolved import keep_resolved
 from linlab_grader.keys import student_key
 from linlab_grader.marking.answers import FORMGRADER, Answer, comment_cell, graded_answers
 from linlab_grader.marking.marks import QuestionMarks
@@ -133,8 +134,9 @@ def merge_files(course: Course, name: str, paths: Sequence[Path]) -> Told:
             changes = [change for merged in results.values() for change in merged.changes]
             for answer, score, comment in changes:
                 cell = f"{answer.item.notebook}/{answer.item.cell}"
+                commented = comment_cell(answer.item)
                 graded.book.save_mark(
-                    answer.submission, cell, score, comment_cell(answer.item), comment
+                    answer.submission, cell, score, commented, comment, answer.is_referred
                 )
             after = graded.merged | {id: merged.marks for id, merged in results.items()}
             save_state(db, assignment.name, "merged_marks", questions_to_json(after))
@@ -167,13 +169,18 @@ def _graded(course: Course, name: str) -> Iterator[_Graded]:
     ):
         if "config_digest" not in load_state(db, assignment.name, "published"):
             raise not_yet
-        book = Gradebook(db, assignment)
-        yield _Graded(assignment, db, writer, book, load_records(db, assignment.name))
+        book, records = Gradebook(db, assignment), load_records(db, assignment.name)
+        keep_resolved(assignment, book, records)
+        yield _Graded(assignment, db, writer, book, records)
 
 
 def _without_overrides(answers: list[Answer], merged: dict[str, QuestionMarks]) -> list[Answer]:
     """A check's score that was overridden in formgrader is no marker's business."""
-    return [a for a in answers if a.item.manual or a.is_waiting or a.key in merged[a.item.id].marks]
+    return [
+        a
+        for a in answers
+        if a.item.manual or a.is_waiting or a.is_referred or a.key in merged[a.item.id].marks
+    ]
 
 
 def _names(given: Sequence[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from html import escape, unescape
 from typing import Any
 from unicodedata import normalize
 
@@ -32,6 +33,12 @@ def anonymous(notebook: Notebook, ids: Iterable[str], names: Iterable[str]) -> N
         return _without(pattern, value) if key in _TEXTS and isinstance(value, str) else value
 
     return hidden(notebook, "", anywhere)
+
+
+def anonymous_html(html: str, ids: Iterable[str], names: Iterable[str]) -> str:
+    """Likewise for the text between the tags of our own HTML."""
+    pattern = _pattern(list(map(_folded, ids)), list(map(_folded, names)), _SHORTEST)
+    return re.sub(r"(?<=>)[^<]+", lambda text: escape(_without(pattern, unescape(text[0]))), html)
 
 
 def _pattern(ids: list[str], names: list[str], shortest: int) -> re.Pattern[str]:

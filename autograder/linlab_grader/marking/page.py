@@ -6,7 +6,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from linlab.checking import Verdict
 from linlab.checking.compare import unlabelled
+from linlab.mathml import typeset
 from linlab_grader import cells
 from linlab_grader.assignment import Item
 from linlab_grader.gradebook.record import Record
@@ -14,7 +16,7 @@ from linlab_grader.grading.stored_files import autograded_paths, read_autograded
 from linlab_grader.marking.answers import Answer, current_mark
 from linlab_grader.marking.marks import QuestionMarks, follows
 from linlab_grader.marking.marks_file import FORMAT
-from linlab_grader.marking.names import anonymous
+from linlab_grader.marking.names import anonymous, anonymous_html
 from linlab_grader.results.cell_html import cell_html, prose
 from linlab_grader.results.model import Outline
 from linlab_grader.results.pages import script_of, template
@@ -45,9 +47,9 @@ def marking_page(
     for student, own in by_student.items():
         record, paths = records[student], autograded_paths(outline.assignment, student)
         ids = [student, record.submitter.name, record.result.typed_id or ""]
+        known_as = ids, [names.get(student, "")]
         notebooks = {
-            name: anonymous(read_autograded(path), ids, [names.get(student, "")])
-            for name, path in paths.items()
+            name: anonymous(read_autograded(path), *known_as) for name, path in paths.items()
         }
         given, work = work_html(layout, notebooks, only={answer.item.id for answer in own})
         for answer in own:
@@ -56,6 +58,7 @@ def marking_page(
             figures = _figures(outline, answer.item, record)
             shown[id].append(
                 {"key": answer.key, "html": html, "given": "".join(given[id]), "figures": figures}
+                | (_suggestion(answer.item, record, *known_as) if answer.is_referred else {})
             )
     questions = [
         {
@@ -79,6 +82,16 @@ def marking_page(
     }
     script = script_of(_TEMPLATES / "marks.js", _TEMPLATES / "marking.js")
     return template("marking.html", _TEMPLATES).render(data=data, **script)
+
+
+def _suggestion(item: Item, record: Record, ids: list[str], names: list[str]) -> dict[str, Any]:
+    """The score of a check that could not decide, and its verdict, which may quote the student."""
+    verdict = Verdict.from_json(record.result.verdicts[item.id])
+    html = typeset(f"<p>{verdict.referral}</p>{verdict.detail}")
+    return {
+        "suggested": round(verdict.credit * item.points, 4),
+        "verdict": anonymous_html(html, ids, names),
+    }
 
 
 def _as_it_stands(merged: QuestionMarks, answers: list[Answer]) -> QuestionMarks:

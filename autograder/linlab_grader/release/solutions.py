@@ -43,6 +43,13 @@ def _findings_in(
     whose = f"For {student!r}, " if assignment.has_checks else f"In {name}.ipynb, "
     lost, raised = list(_lost_marks(assignment, name, run)), list(_errors(assignment, name, run))
     found = [Finding(whose + text, refuses=bool(lost)) for text in (*raised, *lost)]
+    found += [
+        Finding(
+            f"{whose}the solution of {id} would go to a person. {as_text(verdict.referral)}", False
+        )
+        for id, verdict in run.verdicts.items()
+        if verdict.referral
+    ]
     if lost:
         found += [Finding(note.text) for note in run.notes]
     if run.obstacles:

@@ -50,6 +50,7 @@ def feedback_html(
         notes=notes.get(None, []),
         late=wording.lateness(result.lateness, outline.timezone),
         waiting=sum(item.points for item in outline.items if result.score_of(item.id) is None),
+        provisional=[id for id, mark in result.marks.items() if mark.is_provisional],
         other_work=work[None],
     )
 
@@ -62,18 +63,21 @@ def _judgement(question: Question, mark: Mark) -> dict[str, object]:
         verdict = None
     return {
         "score": mark.score,
-        "outcome": outcome(mark.score, item.points),
+        "outcome": outcome(None if mark.is_waiting else mark.score, item.points),
         "overridden": overridden,
-        "verdict": _verdict(verdict, question.is_proof) if verdict else "",
+        "verdict": _verdict(verdict, question.is_proof, mark.by_hand) if verdict else "",
         "comment": Markup(markdown_html(mark.comment) if mark.comment.strip() else ""),
     }
 
 
-def _verdict(verdict: Verdict, is_proof: bool) -> Markup:
+def _verdict(verdict: Verdict, is_proof: bool, by_hand: bool) -> Markup:
     if verdict.status is Status.NOT_ATTEMPTED:  # its message asks the student to run a cell
         return Markup("<strong>No answer was found.</strong>")
     message = verdict.message
     if is_proof and verdict.detail:  # which explains itself, but runs off a narrow screen
         message = f'<span class="narrow">{message}</span>'
     title = "Not right" if verdict.status in _WRONG else verdict.status.label.capitalize()
+    if verdict.referral and not by_hand:
+        title = "This score is provisional"
+        message = f"{verdict.referral} A person will read your proof, and may change the score."
     return Markup(typeset(f"<strong>{title}.</strong> {message}<div>{verdict.detail}</div>"))

@@ -48,6 +48,15 @@ class Mark:
     by_hand: bool = False
     """A person gave this score, in formgrader or on a marking page."""
 
+    @property
+    def is_provisional(self) -> bool:
+        """Its check could not decide, and its score stands until a person gives one."""
+        return bool(self.verdict and self.verdict.referral) and not self.by_hand
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.score is None or self.is_provisional
+
 
 @dataclass(frozen=True)
 class Lateness:
@@ -84,7 +93,12 @@ class StudentResult:
     def status(self) -> Status:
         if self.absent:
             return self.absent
-        return "needs_marking" if any(m.score is None for m in self.marks.values()) else "graded"
+        return "needs_marking" if any(m.is_waiting for m in self.marks.values()) else "graded"
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether every item has a score, if only a provisional one."""
+        return not self.absent and all(mark.score is not None for mark in self.marks.values())
 
     @property
     def score(self) -> float | None:

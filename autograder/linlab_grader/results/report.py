@@ -10,7 +10,7 @@ from markupsafe import Markup
 from linlab_grader.results import wording
 from linlab_grader.results.copying import side_by_side
 from linlab_grader.results.feedback import page_name
-from linlab_grader.results.model import Copying, Outline, StudentResult, in_order
+from linlab_grader.results.model import Copying, Mark, Outline, StudentResult, in_order
 from linlab_grader.results.pages import TEMPLATES, outcome, script_of, template
 from linlab_grader.results.questions import layout_of
 from linlab_grader.results.summary import distribution, hardest_first, summarise
@@ -70,14 +70,18 @@ def _row(outline: Outline, result: StudentResult) -> dict[str, object]:
         "late_by": wording.duration(late.seconds) if late.seconds else "late" if late.flag else "",
         "cells": Markup(
             "".join(
-                "<td></td>" if result.absent else _score_cell(result.score_of(item.id), item.points)
+                "<td></td>" if result.absent else _mark_cell(result.marks.get(item.id), item.points)
                 for item in outline.items
             )
         ),
     }
 
 
+def _mark_cell(mark: Mark | None, points: float) -> str:
+    return _score_cell(mark.score if mark else None, points, bool(mark and mark.is_provisional))
+
+
 @cache
-def _score_cell(score: float | None, points: float) -> str:
+def _score_cell(score: float | None, points: float, is_provisional: bool) -> str:
     text = "…" if score is None else wording.number(score)
-    return f'<td class="{outcome(score, points)}">{text}</td>'
+    return f'<td class="{outcome(None if is_provisional else score, points)}">{text}</td>'

@@ -55,7 +55,7 @@ def summarise(item: Item, results: Sequence[StudentResult]) -> ItemSummary:
     mistakes: Counter[str] = Counter()
     breaks: Counter[str] = Counter()
     for mark in marks:
-        kind, verdict = outcome(mark.score, item.points), mark.verdict
+        kind, verdict = outcome(None if mark.is_waiting else mark.score, item.points), mark.verdict
         if item.manual and kind == "none" and not mark.by_hand:
             kind = "skipped"
         if verdict and kind in ("none", "part"):
@@ -66,7 +66,7 @@ def summarise(item: Item, results: Sequence[StudentResult]) -> ItemSummary:
             if verdict.step:
                 breaks[str(verdict.step)] += 1
         outcomes[kind] += 1
-    scores = [mark.score for mark in marks if mark.score is not None]
+    scores = [mark.score for mark in marks if mark.score is not None and not mark.is_waiting]
     if outcomes["waiting"] and item.manual:
         # Blank essays have their 0 at once. With the rest unmarked, they would be the whole class.
         scores = [mark.score for mark in marks if mark.by_hand and mark.score is not None]

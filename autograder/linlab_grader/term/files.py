@@ -39,6 +39,7 @@ def notes(mark: TermMark, names: Sequence[str]) -> list[str]:
         "missing": "Missing",
         "excused": "Excused",
         "needs_marking": "To mark",
+        "provisional": "A proof to read",
         "unreadable": "Unreadable",
         "pending": "Still to come",
     }

@@ -8,8 +8,8 @@ from linlab_grader.grading.summary import Summary
 from linlab_grader.settings.term import Group
 from linlab_grader.term.people import Person, State, Work
 
-# Any of these leaves the mark open. The first that applies is the person's status.
-OPEN: tuple[State, ...] = ("unreadable", "needs_marking", "pending")
+# Any of these keeps the mark from being final. The first that applies is the person's status.
+OPEN: tuple[State, ...] = ("unreadable", "needs_marking", "pending", "provisional")
 # Work that under this share of the class did was a trial or optional, and gives the others no 0.
 FEW = 0.25
 
@@ -18,7 +18,7 @@ FEW = 0.25
 class TermMark:
     person: Person
     status: State
-    total: float | None  # None while the mark is open
+    total: float | None  # None while some work has no score
     so_far: float | None  # the same sum over the work that is settled
     groups: dict[str, float | None]  # each one's share so far
     dropped: frozenset[str]
@@ -38,7 +38,7 @@ def term_mark(person: Person, groups: Sequence[Group], out_of: float) -> TermMar
     states = {person.work[name].state for g in groups if g.weight for name in g.assignments}
     settled: State = "graded" if weighted else "excused"
     status = next((state for state in OPEN if state in states), settled)
-    total = so_far if status == "graded" else None
+    total = so_far if status in ("graded", "provisional") else None
     return TermMark(person, status, total, so_far, shares, frozenset(dropped))
 
 

@@ -24,7 +24,9 @@ from linlab_grader.settings.deadlines import Deadlines
 from linlab_grader.settings.tables import invalid
 from linlab_grader.spelling import unordered
 
-State = Literal["graded", "missing", "excused", "needs_marking", "unreadable", "pending"]
+State = Literal[
+    "graded", "provisional", "missing", "excused", "needs_marking", "unreadable", "pending"
+]
 
 
 @dataclass(frozen=True)
@@ -152,9 +154,10 @@ def _add_by_name(people: dict[str, Person], summary: Summary, results: list[Stud
 
 
 def _work(result: StudentResult, summary: Summary) -> Work:
-    if result.status != "graded" or result.score is None:
+    if not result.is_scored or result.score is None:
         return Work(result.status)
-    return Work("graded", result.score / (summary.outline.max_score or 1))
+    state: State = "graded" if result.status == "graded" else "provisional"
+    return Work(state, result.score / (summary.outline.max_score or 1))
 
 
 def _typed(grade: float | str | None, row: RosterRow, summary: Summary) -> Work | None:

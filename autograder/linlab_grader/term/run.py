@@ -103,6 +103,11 @@ def _due(summary: Summary) -> datetime | None:
 def _headline(marks: Sequence[TermMark], out_of: float) -> Iterator[str]:
     counts = Counter(mark.status for mark in marks)
     yield f"{wording.counted(counts['graded'], 'final mark')} out of {wording.number(out_of)}."
+    if provisional := counts["provisional"]:
+        yield (
+            f"{wording.counted(provisional, 'provisional mark')}, given and uploaded as the check "
+            "has it: `linlab mark` has proofs that it could not decide."
+        )
     reasons: Mapping[str, str] = {
         "needs_marking": "work to mark",
         "unreadable": "unreadable work",

@@ -51,6 +51,8 @@ class Verdict:
     detail: str = ""  # likewise: the input that failed, or the typeset proof
     mistake: str | None = None  # a name that a class report can count
     step: str | None = None  # where a proof broke or stopped
+    # HTML: why a person must read the answer. Until one has, the credit is provisional.
+    referral: str | None = None
 
     @property
     def is_complete(self) -> bool:

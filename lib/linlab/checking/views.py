@@ -18,6 +18,20 @@ _LOOKS = {
     Status.TOO_LARGE: ("✗", "213,94,0", "Too large to check"),
     Status.NOT_ATTEMPTED: ("○", "128,128,128", "Not attempted"),
 }
+_REFERRED = ("?", "0,114,178", "For a person to read")
+_WAYS_ON = (
+    "If you hand it in as it is, a person will read it and give the mark. "
+    "Or rewrite it so that the check can follow it, and have your mark at once."
+)
+
+
+def _look(verdict: Verdict) -> tuple[str, str, str]:
+    """A verdict's sign, colour and title."""
+    return _REFERRED if verdict.referral else _LOOKS[verdict.status]
+
+
+def _label(verdict: Verdict) -> str:
+    return _REFERRED[2].lower() if verdict.referral else verdict.status.label
 
 
 def _count(score: float, points: float) -> str:
@@ -51,21 +65,25 @@ class CheckResult:
 
     def __str__(self) -> str:
         """What `print` shows."""
-        _, _, title = _LOOKS[self.verdict.status]
-        parts = [f"{title}{self._score}.", self.verdict.message, self.warning]
+        _, _, title = _look(self.verdict)
+        parts = [f"{title}{self._score}.", self._referral or self.verdict.message, self.warning]
         return " ".join(as_text(part) for part in parts if part)
 
     @property
     def _score(self) -> str:
-        exercise = self.exercise
-        return "" if self.sealed else f" · {_count(exercise.score(self.verdict), exercise.points)}"
+        count = _count(self.exercise.score(self.verdict), self.exercise.points)
+        return "" if self.sealed else f" · {count}{' for now' if self.verdict.referral else ''}"
+
+    @property
+    def _referral(self) -> str:
+        return f"{self.verdict.referral} {_WAYS_ON}" if self.verdict.referral else ""
 
     def _repr_html_(self) -> str:
         exercise, verdict, score = self.exercise, self.verdict, self._score
-        mark, colour, title = _LOOKS[verdict.status]
+        mark, colour, title = _look(verdict)
         # A typeset proof carries its own explanation, at the line that needs it.
         explained = exercise.kind == "prove" and verdict.detail
-        paragraphs = ["" if explained else verdict.message, self.warning]
+        paragraphs = ["" if explained else verdict.message, self._referral, self.warning]
         text = "".join(f'<div style="margin-top:.3em">{part}</div>' for part in paragraphs if part)
         hints = "" if verdict.status is Status.RIGHT else _hints(exercise.hints)
         return (
@@ -105,9 +123,10 @@ class ScoreTable:
         lines = []
         for exercise, verdict in self.rows:
             fine = verdict.is_complete or verdict.status is Status.NOT_ATTEMPTED
-            why = "" if fine else f": {as_text(verdict.message)}"
+            said = verdict.referral or ("" if fine else verdict.message)
+            why = f": {as_text(said)}" if said else ""
             points = self._points(exercise, verdict)
-            lines.append(f"{exercise.id:<{width}}  {points:>9}  {verdict.status.label}{why}")
+            lines.append(f"{exercise.id:<{width}}  {points:>9}  {_label(verdict)}{why}")
         lines.append(f"{'total':<{width}}  {self.total():>9}")
         return "\n".join([*lines, *map(as_text, filter(None, (self.warning, self.remark)))])
 
@@ -115,8 +134,8 @@ class ScoreTable:
         left = '<td style="text-align:left">'
         rows = "".join(
             f"<tr>{left}{code(exercise.id)}</td>"
-            f'{left}<span style="color:rgb({_LOOKS[verdict.status][1]})">'
-            f"{_LOOKS[verdict.status][0]}</span> {verdict.status.label}</td>"
+            f'{left}<span style="color:rgb({_look(verdict)[1]})">'
+            f"{_look(verdict)[0]}</span> {_label(verdict)}</td>"
             f"<td>{self._points(exercise, verdict)}</td></tr>"
             for exercise, verdict in self.rows
         )

@@ -4,7 +4,9 @@ Those in cases/ are in plain notation, one file a theorem. A case starts at a li
 `=== EXPECTED: name`, where EXPECTED is `proved`, `unfinished`, or the kind of fault and its line,
 as in `FALSE 2`. The first case of each file is the model proof.
 
-Those in written/ were written for a human marker, without the guide or the checker.
+Those in written/ were written for a human marker, without the guide or the checker. One that the
+checker marks wrongly has a `known_miss`. One that it sends to a person has `referred`, the kind of
+reason, and every miss must be among those.
 """
 
 import json
@@ -38,6 +40,8 @@ class Case(NamedTuple):
     name: str
     text: str
     most: float = 1  # the credit that it may earn
+    referred: str | None = None
+    is_missed: bool = False
 
 
 def _read(theorem):
@@ -52,10 +56,12 @@ MODELS = {case.theorem: case.text for case in reversed(VALID)}
 WRITTEN = [
     Case(
         case["exercise"].removeprefix("proof_"),
-        case.get("known_miss") or ("proved" if case["valid"] else "flawed"),
+        "proved" if case["valid"] else "flawed",
         f"{path.stem}: {case['name']}",
         case["proof"],
         case.get("most", 1),
+        case.get("referred"),
+        "known_miss" in case,
     )
     for path in sorted(HERE.glob("written/*.json"))
     for case in json.loads(path.read_bytes())

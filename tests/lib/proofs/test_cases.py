@@ -29,6 +29,7 @@ def test_verdict(case):
     verdict = f"{KINDS[report.problem]} {report.line}" if report.problem else report.outcome
     assert verdict == case.expected, report.message
     assert (report.credit == 1) == (case.expected == "proved")
+    assert report.referral is None or case.expected != "proved"
 
 
 @pytest.mark.parametrize("name", THEOREMS)
@@ -38,13 +39,23 @@ def test_citations_are_optional(name):
         assert (report.credit == 1) == (case.expected == "proved"), (case.name, report.message)
 
 
-@pytest.mark.parametrize(
-    "case", [c for c in WRITTEN if c.expected in ("proved", "flawed")], ids=name_of
-)
+@pytest.mark.parametrize("case", WRITTEN, ids=name_of)
 def test_a_proof_written_for_a_person(case):
-    report = (THEOREMS | DRAWN)[case.theorem].check(case.text)
-    assert (report.credit == 1) == (case.expected == "proved"), report.message
+    theorem = (THEOREMS | DRAWN)[case.theorem]
+    report = theorem.check(case.text)
+    is_missed = (report.credit == 1) != (case.expected == "proved")
+    assert report.referral or not is_missed, f"A wrong mark is given as final: {report.message}"
+    assert is_missed == case.is_missed, report.message
+    assert (report.referral and report.referral.kind) == case.referred, report.referral
     assert report.credit <= case.most
+    if case.referred:  # an exam promises what the grader then does
+        assert theorem.check(case.text, hints=False).referral == report.referral
+
+
+def test_few_proofs_go_to_a_person():
+    for expected, most in ("proved", 0.03), ("flawed", 0.05):
+        cases = [case for case in WRITTEN if case.expected == expected]
+        assert sum(bool(case.referred) for case in cases) <= most * len(cases)
 
 
 @pytest.mark.parametrize("name", THEOREMS)

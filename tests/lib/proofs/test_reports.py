@@ -170,3 +170,46 @@ def test_a_fault_is_pointed_at_as_it_was_typed(text, place):
     assert f"at `{place[:16]}" in report.message
     from_mark = report.html().rpartition('color:#fff">')[2]
     assert unescape(re.sub("<[^>]*>", "", from_mark)).startswith(place)
+
+
+def test_the_size_of_a_matrix_is_not_zero():
+    check = THEOREMS["trace_hat"].check
+    assert check("X'X/n = (1/n) X'X").marks == ((1, "follows"),)
+    assert "may be zero" in check("X'X/(n - k) = X'X/(n - k)").message
+
+
+@pytest.mark.parametrize(
+    ("text", "mark"),
+    [
+        ("X'X = sum(x_i x_i')", "follows"),
+        ("X'X = sum_i(x_i*x_i')", "follows"),
+        ("tr(inv(X'X) X'X) = sum(tr(inv(X'X) x_i x_i'))", "follows"),
+        ("X'X = 2 sum(x_i x_i')", "refused"),
+        ("X'X + I_k = sum(x_i x_i' + I_k)", "refused"),
+    ],
+)
+def test_rows_are_read_in_a_sum_with_brackets(text, mark):
+    assert THEOREMS["trace_hat"].check(text).marks == ((1, mark),)
+
+
+@pytest.mark.parametrize(
+    ("remark", "doubt"),
+    [("Sxx < 1000*Syy", "this always holds"), ("(Sxx - 1234)^2 > 0", "cannot be equal")],
+)
+def test_a_strict_inequality_is_told_of_a_tie_only_if_that_is_all_that_is_in_doubt(remark, doubt):
+    text = f"{MODELS['rho_bounded']}\n{remark}"
+    assert doubt in THEOREMS["rho_bounded"].check(text).message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Suppose rho^2 > 1. This is a contradiction. So rho^2 <= 1.",
+        "Suppose rho^2 > 1. Then Sxy^2 > Sxx*Syy, which is absurd.",
+    ],
+)
+def test_a_contradiction_that_is_only_declared_is_named(text):
+    report = THEOREMS["rho_bounded"].check(text)
+    assert "declare a contradiction, but none has been shown" in report.message
+    assert (report.credit, report.referral) == (0, None)
+    assert "opposite" not in THEOREMS["rho_bounded"].check(text, hints=False).message

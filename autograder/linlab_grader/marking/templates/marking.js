@@ -46,9 +46,17 @@ function go(to, at) {
   $("position").textContent = `Answer ${position + 1} of ${question.answers.length}`;
   $("answer").innerHTML = answer().html;
   $("answer").scrollTop = 0;
+  showSuggestion();
   showFigures();
   leaveFields();
   if ($("paper").getBoundingClientRect().top < 0) $("paper").scrollIntoView();
+}
+
+function showSuggestion() {
+  const { suggested, verdict } = answer();
+  $("checked").hidden = $("accept").hidden = !verdict;
+  $("verdict").innerHTML = verdict ?? "";
+  $("suggested").textContent = verdict ? `${shortly(suggested)} / ${shortly(question.merged.points)}` : "";
 }
 
 function showFigures() {
@@ -224,6 +232,7 @@ $("chosen").onchange = async () => {
 
 const buttons = {
   add: () => openEditor(null),
+  accept: () => answer().verdict && setScore(answer().suggested),
   full: () => setScore(question.merged.points),
   clear: () => changeMark(UNMARKED),
   undo: () => marks.canUndo && go(...marks.undo()),
@@ -242,6 +251,7 @@ for (const [id, action] of Object.entries(buttons)) {
 }
 
 const keys = {
+  a: buttons.accept,
   c: buttons.add,
   f: buttons.full,
   x: buttons.clear,

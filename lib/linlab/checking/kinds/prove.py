@@ -41,11 +41,17 @@ class Prove(Exercise):
         report = self._read(text)
         status = _STATUS.get(report.outcome, Status.PARTLY_RIGHT if report.credit else Status.WRONG)
         detail = "" if report.outcome == "empty" else report.html()
-        message = re.sub("`([^`]*)`", r"<code>\1</code>", escape(report.message))
-        return Verdict(status, report.credit, message, detail, report.problem, report.step)
+        message, referral = _html(report.message), report.referral and _html(report.referral.reason)
+        return Verdict(
+            status, report.credit, message, detail, report.problem, report.step, referral
+        )
 
     def statement_html(self) -> str:
         return self.theorem.statement_html()
 
     def _read(self, text: str) -> "Report":
         return self.theorem.check(text)
+
+
+def _html(message: str) -> str:
+    return re.sub("`([^`]*)`", r"<code>\1</code>", escape(message))

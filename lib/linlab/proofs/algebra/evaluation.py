@@ -473,7 +473,9 @@ class Evaluator:
         columns = [m for m in values if isinstance(m, Matrix) and fits(m.shape, (ANY, 1))]
         if len(columns) == len(values):
             return self.symbolic.covariance(columns[0], columns[-1])
-        raise Fault(Problem.SHAPE, f"`{node.op}` applies to numbers or to named column vectors.")
+        raise Fault(
+            Problem.UNSUPPORTED, f"`{node.op}` applies to numbers or to named column vectors."
+        )
 
     def _of_numbers(self, a: Frac, b: Frac) -> Frac:
         """Where expanding is the exercise, only the facts say what the variances in it are."""

@@ -22,7 +22,7 @@ from linlab.proofs.numeric.cases import Values
 from linlab.proofs.numeric.probes import Probes, Tester, find_probes
 from linlab.proofs.numeric.sampling import Constraints, sample
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem, links
-from linlab.proofs.syntax.tree import Claim
+from linlab.proofs.syntax.tree import Claim, Node
 
 AUTHOR_BUDGET = 20_000_000
 
@@ -66,6 +66,11 @@ class CompiledTheorem:
     def _learn_signs(self, prover: Prover) -> None:
         algebra, theorem = prover.algebra, self.theorem
         self.assumed = [(count, POSITIVE) for count in algebra.counts.values()]
+        sizes = {side for shape in theorem.shapes.values() for side in shape}
+        for size in (name for name in theorem.vocabulary.latex if name in sizes):
+            value = prover.evaluator().value(Node("name", (), text=size))
+            if isinstance(value, Frac) and size not in theorem.counts.values():
+                self.assumed.append((value, POSITIVE))
         for count, sign in self.assumed:
             algebra.signs.assume(count, sign)
         for assumption in theorem.assumptions:

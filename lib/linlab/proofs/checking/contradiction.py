@@ -10,7 +10,7 @@ from dataclasses import replace
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import entries
 from linlab.proofs.checking.derivation import Derivation
-from linlab.proofs.checking.steps import Reasons, Result, Step, rests_on
+from linlab.proofs.checking.steps import Reasons, Result, State, Step, rests_on
 from linlab.proofs.faults import TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lines import Line
@@ -29,6 +29,20 @@ def _denial(claim: Claim) -> Claim:
 
 def _declares(line: Line) -> bool:
     return bool(cues.CONTRADICTS.search(cues.NO_CONTRADICTION.sub("", line.after)))
+
+
+def unrefuted_supposition(derivation: Derivation) -> Step | None:
+    """The denial of an open goal, if the words declare a contradiction that was not reached."""
+    lines = derivation.script.lines
+    for step in derivation.steps:
+        line = step.line
+        if step.state != State.ASIDE or not cues.SUPPOSES.search(line.opening):
+            continue
+        if any(map(_declares, lines[lines.index(line) :])):
+            goal = derivation.goals.stated_by(_denial(step.claim))
+            if goal is not None and goal not in derivation.reached:
+                return step
+    return None
 
 
 class Contradiction:

@@ -281,8 +281,12 @@ def _refuse_doubtful_inequalities(derivation: Derivation) -> None:
         if step.line.is_remark:
             step.state = State.ASIDE
             continue
-        is_strict = step.claim.relation in ("<", ">", "!=")
-        doubt = "the two sides cannot be equal" if is_strict else "this always holds"
+        relation = step.claim.relation
+        only_ties = relation == "!=" or (
+            relation in ("<", ">")
+            and follows_at_last(prover, Claim(step.claim.sides, f"{relation}="))
+        )
+        doubt = "the two sides cannot be equal" if only_ties else "this always holds"
         step.state, step.fault = (
             State.FAULTY,
             Fault(Problem.UNSHOWN, f"Nothing shows that {doubt}."),

@@ -8,7 +8,9 @@ import numpy as np
 from linlab.proofs.algebra.inequalities import claim_follows, require_numbers
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
+from linlab.proofs.checking.bare_results import stray_results
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.side_claims import judge_side_claim
 from linlab.proofs.checking.spoken import is_false_as_spoken
 from linlab.proofs.checking.steps import State, Step
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -82,6 +84,8 @@ def judge_remarks(derivation: Derivation) -> None:
                 remark.fault = Fault(Problem.FALSE, "This lies in the interval.")
             if remark.choices and _is_outside_set(derivation, remark):
                 remark.fault = Fault(Problem.FALSE, "This can take other values.")
+        if remark.side_claim:
+            judge_side_claim(derivation, remark)
     for said in derivation.script.spoken:
         with suppress(Fault), derivation.prover.algebra.meter.at_most(_SIGN_BUDGET):
             is_known = is_common_knowledge(derivation.prover, links(said.chain)[0])
@@ -92,6 +96,8 @@ def judge_remarks(derivation: Derivation) -> None:
     has_fault = any(line.fault for line in lines) or any(
         step.state == State.FAULTY for step in derivation.steps
     )
+    if not is_short and not has_fault:
+        remarks += stray_results(derivation)
     for remark in remarks:
         if remark.lack and is_short and not has_fault:
             remark.fault = remark.lack

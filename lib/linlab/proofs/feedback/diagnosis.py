@@ -5,6 +5,7 @@ from contextlib import suppress
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.polynomials import Poly
 from linlab.proofs.algebra.ring import Frac
+from linlab.proofs.checking.contradiction import unrefuted_supposition
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.forms import has_operation
 from linlab.proofs.checking.slips import Slip
@@ -60,6 +61,18 @@ def _false(derivation: Derivation, step: Step, hints: bool) -> Fault | None:
             if _holds_squared(derivation, step):
                 fault.message += " The sides have the same square, but their signs can differ."
     return fault
+
+
+def on_contradiction(derivation: Derivation) -> str | None:
+    """Advice for a proof that declares a contradiction, and shows none."""
+    with suppress(Fault):
+        if (supposed := unrefuted_supposition(derivation)) and supposed.claim.relation != "!=":
+            return (
+                f"You declare a contradiction, but none has been shown. From what line "
+                f"{supposed.line.number} supposes, reach in small steps the opposite of a line "
+                "that you have proved."
+            )
+    return None
 
 
 def carries_error(derivation: Derivation, step: Step) -> Step | None:
@@ -159,6 +172,8 @@ def _too_big(derivation: Derivation, step: Step) -> Fault:
     prover, theorem = derivation.prover, derivation.prover.theorem
     if has_operation(step.claim.sides, "rank"):
         return Fault(Problem.JUMP, f"{_TOO_BIG} {_ON_RANKS}")
+    if step.goal is not None and (advice := on_contradiction(derivation)):
+        return Fault(Problem.JUMP, advice)
     if step.claim.relation != "=":
         message = "This may be true, but it does not follow in one step from what is above it."
         return Fault(Problem.JUMP, f"{message} Show where the inequality comes from.")

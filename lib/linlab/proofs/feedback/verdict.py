@@ -1,5 +1,6 @@
 """From a student's text to a report."""
 
+from dataclasses import replace
 from functools import partial
 
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
@@ -15,8 +16,15 @@ from linlab.proofs.checking.follow_through import (
 from linlab.proofs.checking.steps import State, Step, rests_on
 from linlab.proofs.checking.walk import derive
 from linlab.proofs.faults import Fault, Problem
-from linlab.proofs.feedback.diagnosis import carries_error, diagnose, listed, where_to_look
+from linlab.proofs.feedback.diagnosis import (
+    carries_error,
+    diagnose,
+    listed,
+    on_contradiction,
+    where_to_look,
+)
 from linlab.proofs.feedback.pointing import as_typed
+from linlab.proofs.feedback.referral import obstacle, unconfirmed_claim
 from linlab.proofs.feedback.render import Row, verdict_html
 from linlab.proofs.report import Outcome, Report
 from linlab.proofs.syntax.lines import Line
@@ -53,10 +61,16 @@ def judge(compiled: CompiledTheorem, text: str, hints: bool) -> Report:
     if not script.text:
         return _report(theorem, [], "empty", _EMPTY)
     derivation = derive(compiled, script, CHECK_BUDGET)
-    meter = derivation.prover.algebra.meter
     if derivation.is_proved():
-        rows = _rows(derivation, hints)
-        return _report(theorem, rows, "proved", "Proved.", credit=1.0)
+        report = _report(theorem, _rows(derivation, hints), "proved", "Proved.", credit=1.0)
+        return replace(report, referral=unconfirmed_claim(derivation))
+    report = _fallen_short(derivation, text, hints)
+    is_in_doubt = report.problem == WORDING[Problem.UNSHOWN]
+    return replace(report, referral=obstacle(derivation, is_in_doubt))
+
+
+def _fallen_short(derivation: Derivation, text: str, hints: bool) -> Report:
+    theorem, meter = derivation.prover.theorem, derivation.prover.algebra.meter
     # Reading a long text took time too.
     meter.top_up(max(CREDIT_SHARE - READING_COST * len(text), CREDIT_SHARE // 3))
     # After a false step, some work is kept for following a slip through.
@@ -76,6 +90,8 @@ def judge(compiled: CompiledTheorem, text: str, hints: bool) -> Report:
         message = _NO_EQUATION
     elif all(step.state == State.ANNOUNCED for step in derivation.steps):
         message = "This states the goal, and has yet to prove it."
+    elif hints and (advice := on_contradiction(derivation)):
+        message = advice
     elif hints and needed:
         message += f" The rest of the way uses {listed(needed)}."
     elif hints:
@@ -189,7 +205,7 @@ def _broken(
         line.number,
         step,
         tuple((row.line.number, row.mark) for row in rows),
-        partial(verdict_html, theorem, rows, ""),
+        render=partial(verdict_html, theorem, rows, ""),
     )
 
 

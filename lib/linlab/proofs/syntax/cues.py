@@ -322,6 +322,33 @@ SAME_INDEX = re.compile(r"\b[i-l]\s*==?\s*[i-l]\b")
 CLAUSE_END = re.compile(r"\n|\.\s|\bwhich\b")
 ALL_PAIRS = re.compile(r"\W*(?:for (?:all|any|every)|∀)\W*i\W+(?:and\W+)?j[^\w,!≠]*(?:\n|$)")
 OTHER_INDEX = re.compile(r"\b[i-l]\s*(?:!=|≠)\s*[i-l]\b")
+# Theory that the checker has only in part, and only for matrices that are known by name.
+MATRIX_THEORY = _any_of(
+    r"eigen\w+ (?:valeur|vecteur)s?_propres? autoval\w+ valores_propios spectr\w+ diagonali[sz]\w+ "
+    r"rank rang rango singular_values? svd qr cholesky gram.schmidt orthonorm\w+ change_of_basis "
+    r"changement_de_base basiswechsel cambio_de_base positive_(?:semi.?)?definite",
+    _WHOLE,
+)
+# Other theory that a person may accept, and that no theorem's facts can hold.
+OTHER_THEORY = _any_of(
+    r"angle winkel ángulo cosin\w+ coseno "
+    r"difference_quotients? differentials? différentielles? diferencial\w* vertex sommet "
+    r"induction récurrence induktion inducción lagrange_multipliers? jensen\w* "
+    r"sherman.morrison woodbury frisch.waugh cochran by_cases (?:case|cas|fall|caso)_1",
+    _WHOLE,
+)
+# "I ran out of time": the writer says that the proof is not complete.
+GIVES_UP = re.compile(
+    rf"{STUCK.pattern}|stuck|out of time|to ?do\b|remains to|reste à|bleibt zu zeigen",
+    re.IGNORECASE,
+)
+# "Substituting gives", just before a formula that has no relation of its own.
+RESULTS_IN = _any_of(
+    r"gives giving yields becomes leaves (?:simplifies|reduces)_to we_(?:get|obtain) donne devient "
+    r"on_obtient ergibt obtenemos",
+    r"[^\w.]*$",
+)
+REPLACES = _any_of(r"replac\w+ substitut\w+ rempla[cç]\w+ ersetz\w+ sustitu\w+", _WHOLE)
 # Each "and" of one letter, with words that show its language.
 AND = {
     "y": _any_of("luego tanto entonces tenemos como sustitu\\w+ obtenemos del las los", _WHOLE),

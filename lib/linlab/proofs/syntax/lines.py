@@ -8,6 +8,7 @@ from linlab.proofs.faults import Fault
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lexer import RELATION, SIGMA
 from linlab.proofs.syntax.parser import Chain
+from linlab.proofs.syntax.side_claims import SideClaim
 from linlab.proofs.syntax.tree import Node
 
 _LEAD_IN_WORDS = 10
@@ -52,6 +53,8 @@ class Line:
     is_signed: bool = False  # one half of a formula with ±
     fault: Fault | None = None
     lack: Fault | None = None  # notation that cannot be read: a fault if the proof falls short
+    side_claim: SideClaim | None = None  # what can be read of it
+    is_unconfirmed: bool = False  # a remark that may be false, for all that the checker can tell
 
     @property
     def has_condition(self) -> bool:

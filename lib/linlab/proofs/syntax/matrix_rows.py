@@ -19,10 +19,12 @@ def without_rows(formula: str, vocabulary: Vocabulary) -> str:
         if 1 in shape or len(name) > 1 or vocabulary.exact(name.lower()):
             continue
         row = rf"{name.lower()}{_INDEX}\s*"
-        summed = (
-            rf"{SIGMA}(?P<before>{_FACTORS}(?P<trace>tr ?[(\[]{_FACTORS})?){row}{row}{_PRIME}"
-            rf"(?(trace)(?={_FACTORS}[)\]])){_END}"
+        term = rf"(?P<before>{_FACTORS}(?P<trace>tr ?[(\[]{_FACTORS})?){row}(?:\*\s*)?{row}{_PRIME}"
+        bracketed = (
+            rf"(?:{SIGMA}|\bsum{_INDEX}?)\s*\({term}(?P<after>{_FACTORS}(?(trace)[)\]]\s*))\){_END}"
         )
+        formula = re.sub(bracketed, rf" (\g<before> {name}'{name} \g<after>) ", formula)
+        summed = rf"{SIGMA}{term}(?(trace)(?={_FACTORS}[)\]])){_END}"
         formula = re.sub(summed, rf" \g<before> {name}'{name} ", formula)
         form = rf"{row}{_PRIME}({_BETWEEN}){row}"
         formula = re.sub(form, rf"({name} \1 {name}') _{{ii}}", formula)

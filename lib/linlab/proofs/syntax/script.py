@@ -1,7 +1,9 @@
 """Reads a proof into lines: each formula, parsed, with what the words around it say."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from linlab.proofs import memory
 from linlab.proofs.faults import Fault, Problem, TooLarge
@@ -23,13 +25,23 @@ from linlab.proofs.syntax.parser import Chain
 from linlab.proofs.syntax.prose import Formula, find_formulas
 from linlab.proofs.syntax.ranks import with_ranks
 from linlab.proofs.syntax.remarks import APPROXIMATELY, Remark, find_remarks, with_intervals
+from linlab.proofs.syntax.side_claims import (
+    only_says_real,
+    read_extremum,
+    read_law,
+    read_orthogonality,
+)
 from linlab.proofs.syntax.spoken import DERIVATIVE, Spoken, find_spoken
 from linlab.proofs.syntax.unread import Unread, masked, without_unread
 from linlab.proofs.syntax.vectors import with_products
 
 MAX_CHARACTERS = 20_000
+_MAX_BARE = 4
 
 _TO_SPACES = str.maketrans(dict.fromkeys(MARKERS + "\n", " "))
+_UNMARKED = str.maketrans("", "", MARKERS)
+# Unlike in "gives -2 times the sum", or a formula that the next row continues.
+_AFTER_A_RESULT = re.compile(r" *(?:[.,;]|\n|$)(?!\s*[=<>≤≥])")
 _RANGE = re.compile(r"(?:1\s*(?:<=|≤)\s*)?[ijkl]\s*(?:=\s*1|<=|≤|!=|≠|=\s*[ijkl]$)")
 _SHAPE = re.compile(r"(?<=[\w)'ᵀ¹]) +\( *[1knpq] *[×x*] *[1knpq] *\)(?![\^'ᵀ⁻])")  # as in `X (n×k)`
 _PRIMED_DELTA = re.compile(r"(Δ|\bDelta) ?['′]")  # a reduced discriminant
@@ -52,6 +64,7 @@ class Script:
     worded: dict[int, list[Line]] = field(default_factory=dict)
     remarks: list[Line] = field(default_factory=list)  # those with ≈, ∼ and the like
     spoken: list[Line] = field(default_factory=list)  # claims that a sentence spells out
+    bare: list[Line] = field(default_factory=list)  # formulas with no relation, given as results
 
 
 def read(text: str, theorem: ParsedTheorem) -> Script:
@@ -90,11 +103,13 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
     is_reversible = cues.REVERSIBLE.search(document) is not None
     reader = LineReader(theorem, lines, nicknames, columns)
     lines = reader.read()
-    remarks = [_remark(document, remark, reader) for remark in find_remarks(document, formulas)]
+    remarks = [
+        _remark(document, remark, theorem, reader) for remark in find_remarks(document, formulas)
+    ]
     for place, words, correction in find_false_claims(document):
         remarks.append(_aside(document, place, words))
         remarks[-1].fault = Fault(Problem.FALSE, correction)
-    remarks += [_unread(whole, one) for one in unread[:MAX_STEPS]]
+    remarks += [_unread(whole, one, reader) for one in unread[:MAX_STEPS]]
     said = (_spoken(document, one, theorem, reader) for one in find_spoken(document, formulas))
     spoken = [line for line in said if line]
     for line in (line for line in spoken if line.chain.members[0].op == "diff"):
@@ -103,7 +118,8 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
         before = sum(other.place <= line.place for other in lines)
         reader.worded.setdefault(before, []).insert(0, step)
     text = document.strip(" \n.…")
-    return Script(lines, text, ends_in_words, is_reversible, reader.worded, remarks, spoken)
+    bare = list(islice(_bare_results(document, formulas, reader), _MAX_BARE))
+    return Script(lines, text, ends_in_words, is_reversible, reader.worded, remarks, spoken, bare)
 
 
 def _aside(document: str, place: int, text: str) -> Line:
@@ -115,12 +131,28 @@ def _aside(document: str, place: int, text: str) -> Line:
     return line
 
 
-def _unread(document: str, unread: Unread) -> Line:
+def _bare_results(document: str, formulas: list[Formula], reader: LineReader) -> Iterator[Line]:
+    for formula in formulas[:MAX_STEPS]:
+        start, end = formula.start, formula.end
+        text = document[start:end].translate(_TO_SPACES).strip()
+        if count_relations(text) or not cues.RESULTS_IN.search(
+            document[max(start - 30, 0) : start]
+        ):
+            continue
+        is_whole = _AFTER_A_RESULT.match(document[end : end + 20].translate(_UNMARKED))
+        if is_whole and (value := reader.expression(text)) and value.args and value.names():
+            line = _aside(document, start, text)
+            line.chain = Chain(False, [value], [])
+            yield line
+
+
+def _unread(document: str, unread: Unread, reader: LineReader) -> Line:
     start, end = unread.formula.start, unread.formula.end
     line = _aside(document, start, " ".join(document[start:end].translate(_TO_SPACES).split()))
     if count_relations(line.text.replace(unread.notation, "")):
         message = f"`{unread.notation[:40].strip()}` cannot be checked, so no step can use it."
         line.lack = Fault(Problem.UNSUPPORTED, NO_PRODUCTS if "∏" in line.text else message)
+        line.is_unconfirmed, line.side_claim = True, read_extremum(line.text, reader.expression)
     return line
 
 
@@ -150,7 +182,7 @@ def _spoken(document: str, said: Spoken, theorem: ParsedTheorem, reader: LineRea
     return line
 
 
-def _remark(document: str, remark: Remark, reader: LineReader) -> Line:
+def _remark(document: str, remark: Remark, theorem: ParsedTheorem, reader: LineReader) -> Line:
     """It has a chain only if it is an approximation that can be read."""
     sides = [side.translate(_TO_SPACES).strip() for side in (remark.left, remark.right)]
     line = _aside(document, remark.place, f" {remark.sign} ".join(sides))
@@ -164,6 +196,14 @@ def _remark(document: str, remark: Remark, reader: LineReader) -> Line:
     elif remark.choices:
         members = [reader.expression(text) for text in (sides[0], *remark.choices)]
         line.choices = list(filter(None, members)) if all(members) else []
+    following = document[remark.place : remark.place + 300].translate(_TO_SPACES)
+    if remark.sign == "⊥":
+        line.side_claim = read_orthogonality(sides[0], sides[1], reader.expression)
+    else:
+        line.side_claim = read_law(sides[0], following, reader.expression)
+    shape = theorem.shapes.get(theorem.vocabulary.exact(sides[0]) or "")
+    is_judged = line.chain.members or line.denied or line.choices
+    line.is_unconfirmed = not is_judged and not only_says_real(following, shape)
     return line
 
 

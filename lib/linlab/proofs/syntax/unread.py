@@ -28,7 +28,7 @@ _UNREAD = re.compile(
     # An operator that binds a variable.
     rf"|(?:[∏∫]|\barg *(?:min|max)|\b(?:prod|int|lim|min|max)(?=_\{{))(?: ?[_^]{_SCRIPT}){{0,2}}"
     # A factorial or a binomial coefficient inside a formula.
-    r"|[({][^(){}=<>\n]{0,40}\w ?! *[)}]|(?<=\w) +choose(?= +\w+ *})"
+    r"|[({](?!not |pas |nicht )[^(){}=<>\n]{0,40}\w ?! *[)}]|(?<=\w) +choose(?= +\w+ *})"
     # A column of ones, a matrix with dots, and the determinant or the root of a named matrix.
     r"|(?P<dotted>\[\[(?:(?!\]\])[^=\n…]){0,300}…[^=\n]{0,900}\]\])"
     r"|(?<![\w.^])1 ?_(?:\{[a-z]\}|[a-z]\b)"
