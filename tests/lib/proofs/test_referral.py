@@ -46,6 +46,36 @@ def test_a_blank_unfinished_refuted_circular_or_one_jump_proof_is_decided(text):
     assert report.credit < 1 and report.referral is None
 
 
+@pytest.mark.parametrize(
+    ("remark", "is_referred"),
+    [
+        ("Every projection has a trace of one.", True),
+        ("A trace is always an integer.", True),
+        ("Une trace est toujours un entier.", True),
+        ("A product has a trace only when its factors are square.", True),
+        ("A sum of squares is never negative.", False),
+        ("We never used that H is symmetric.", False),
+        ("This holds for every design that is of full rank.", False),
+    ],
+)
+def test_a_general_rule_in_words_is_referred_unless_it_is_a_common_truth(remark, is_referred):
+    report = with_remark("trace_hat", remark)
+    assert report.credit == 1
+    assert bool(report.referral and "general rule" in report.referral.reason) == is_referred
+
+
+@pytest.mark.parametrize(
+    ("remark", "is_right"),
+    [
+        ("Here ybar is a constant, so it has no variance.", False),
+        ("Here xbar is a constant, so it has no variance.", True),
+        ("Here ybar is a constant, so it comes out of the sum.", True),
+    ],
+)
+def test_only_what_is_fixed_may_be_said_to_have_no_variance(remark, is_right):
+    assert (with_remark("slope_variance", remark).credit == 1) == is_right
+
+
 def test_a_proof_that_is_too_long_to_finish_reading_is_referred():
     assert THEOREMS["trace_hat"].check(f"{START}\n" + "H = H\n" * 150 + "tr(H) = k").referral
 

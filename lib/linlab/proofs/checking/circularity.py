@@ -67,6 +67,7 @@ def is_explained(line: Line) -> bool:
 def drawn_from(goal: Step, later: list[Step]) -> list[Step]:
     """The steps that the student draws, one from another, from a goal that is not yet proved."""
     is_announced = cues.ANNOUNCES.search(goal.line.opening) is not None
+    is_inferred = cues.DRAWS.search(goal.line.opening)
     drawn: list[Step] = []
     line, is_wordless = goal.line, False
     is_drawn: object
@@ -82,6 +83,7 @@ def drawn_from(goal: Step, later: list[Step]) -> list[Step]:
             else:
                 # A goal with no word of announcement may still be a heading.
                 is_drawn = cues.SO.match(words) or cues.OPERATES.match(words)
+                is_drawn = is_drawn or (is_inferred and cues.EXPANDS.match(words))
                 is_drawn = not is_announced and (is_drawn or goal in rests_on([step]))
                 is_wordless = has_no_words or "these" in words
             if not (is_drawn or cues.IMPLIES.match(words)):

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from linlab.proofs.checking.derivation import Derivation
+from linlab.proofs.checking.forms import operands_of
 from linlab.proofs.checking.steps import Reasons, Result, State, Step
 from linlab.proofs.faults import Fault
 from linlab.proofs.syntax import cues
@@ -96,4 +97,7 @@ def _naming(derivation: Derivation, side: Node, end: Node) -> Reasons | None:
     used += [result.claim.sides for result in reasons.results]
     if not used:
         return reasons if forms.form(side) == forms.form(end) else None
+    # Putting a definition in never makes the terms fewer, so more than naming is left to do.
+    if len(operands_of(end, "add")) < len(operands_of(side, "add")) and theorem.abstract:
+        return None
     return reasons if derivation.prover.follows((side, end), (), used) else None

@@ -33,9 +33,10 @@ def unconfirmed_claim(derivation: Derivation) -> Referral | None:
         # One wholly in other letters is a general rule, and has been tried on numbers.
         is_own = not line.rule_letters or _names(line.text, vocabulary)
         if line.is_unconfirmed or (_is_foreign(line, vocabulary) and is_own):
-            reason = (
-                f"The goal is proved, but the check cannot tell whether {_shown(line)} is right."
-            )
+            claim = _shown(line)
+            if line.is_implied:
+                claim = f"the general rule that line {line.number} gives in words"
+            reason = f"The goal is proved, but the check cannot tell whether {claim} is right."
             return Referral("unconfirmed", line.number, reason)
     return None
 

@@ -218,7 +218,8 @@ GIVES = _any_of(r"^\W*(?:gives|yields|donne|ergibt|liefert|da|dà)", r"(?:\W*$|[
 DENIES = _any_of(r"(?:is_false|not_true|not_the_case)_that est_faux_que es_falso_que", r"[^\w.]*$")
 # Anywhere in a sentence: what it says may be denied, or only asked for.
 DOUBTS = _any_of(
-    r"not never false wrong \w+n['’]t whether until want need must should pas faux nicht falsch no",
+    r"not never false wrong \w+n['’]t whether until want need must should pas faux nicht falsch "
+    r"no(?!_variance)",
     _WHOLE,
 )
 # All of a sentence before a claim, if it sets no scene in which the claim is meant.

@@ -67,6 +67,11 @@ _CLAIMS = [
         "A symmetric matrix need not be idempotent, nor an idempotent one symmetric.",
     ),
     _Claim(
+        r"(?:every|any|all) (?:(?:invertible|square) matri\w+|inverses?) (?:is|are) symmetric",
+        r"gram|diagonal|covariance",
+        "A matrix can have an inverse and not be symmetric.",
+    ),
+    _Claim(
         r"matrix (?:with|whose) (?:only |all )?(?:(?:non-?negative|positive) entries|"
         r"entries are (?:all )?(?:non-?negative|positive)) (?:is positive|has\b[^.]{0,30}(?:>|≥))",
         r"diagonal|gram|eigenvalue",
@@ -79,7 +84,8 @@ _CLAIMS = [
     ),
     _Claim(
         r"(?:add|sum)s?(?: up)? to (?:zero|0),? (?:then |so )?(?:(?:each|both|every|all)"
-        r"(?: \w+){0,2} (?:must be|is|are) (?:zero|0)|does (?:any|every) weighted sum)",
+        r"(?: \w+){0,2} (?:must be|is|are) (?:zero|0)|does (?:any|every) weighted sum)|"
+        r"sum (?:is|can be) (?:zero|0) only (?:when|if) (?:all )?(?:its|the|each|every) terms?",
         r"square|negativ|posit|≥|>",
         "Terms can add up to zero though none of them is zero.",
     ),
@@ -92,6 +98,11 @@ _CLAIMS = [
         rf"ridge(?: regression| estimat\w+| slope)? {_IS} unbiased",
         r"zero|\b0\b|asympt|limit",
         "Ridge is biased towards zero.",
+    ),
+    _Claim(
+        rf"ridge (?:slope|estimat\w+) {_IS} f[ua]rther from (?:zero|0)",
+        r"lasso|several|correlated",
+        "Ridge moves a lone slope towards zero.",
     ),
     _Claim(
         _swapped(_MEAN, "product"),
@@ -123,7 +134,7 @@ _PATTERNS = [re.compile(rf"\b(?:{claim.words})") for claim in _CLAIMS]
 # Every claim has one of these words, and most proofs have none.
 _HINT = re.compile(
     r"pend|unabh|caus|uncorr|commut|idempot|order|any perm|invertible|unbiased|variance|of the "
-    r"|entries|to zero|to 0"
+    r"|entries|to zero|to 0| only |symmetric|rther"
 )
 # A sentence that denies, doubts or limits a claim, or only reports it.
 _DENIES = re.compile(
@@ -151,7 +162,8 @@ def find_false_claims(document: str) -> Iterator[tuple[int, str, str]]:
             if (said := pattern.search(sentence)) is None:
                 continue
             nearby = " ".join(sentences[max(place - 1, 0) : place + 2])
-            is_guarded = _LIMITS.search(sentence) or _DENIES.search(nearby)
+            rest = sentence.replace(said[0], " ") if " only " in said[0] else sentence
+            is_guarded = _LIMITS.search(rest) or _DENIES.search(nearby)
             if not is_guarded and not re.search(claim.unless, nearby):
                 rest = document[ends[place] :]
                 words = said[0] + re.split(r"\W", sentence[said.end() :])[0]

@@ -34,6 +34,7 @@ from linlab.proofs.syntax.side_claims import (
 from linlab.proofs.syntax.spoken import DERIVATIVE, Spoken, find_spoken
 from linlab.proofs.syntax.unread import Unread, masked, without_unread
 from linlab.proofs.syntax.vectors import with_products
+from linlab.proofs.syntax.worded_rules import find_worded_rule
 
 MAX_CHARACTERS = 20_000
 _MAX_BARE = 4
@@ -109,6 +110,9 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
     for place, words, correction in find_false_claims(document):
         remarks.append(_aside(document, place, words))
         remarks[-1].fault = Fault(Problem.FALSE, correction)
+    if not any(remark.fault for remark in remarks) and (rule := find_worded_rule(document)):
+        remarks.append(_aside(document, *rule))
+        remarks[-1].is_unconfirmed = remarks[-1].is_implied = True
     remarks += [_unread(whole, one, reader) for one in unread[:MAX_STEPS]]
     said = (_spoken(document, one, theorem, reader) for one in find_spoken(document, formulas))
     spoken = [line for line in said if line]

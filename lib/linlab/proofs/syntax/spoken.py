@@ -57,6 +57,11 @@ _COMPARED = re.compile(
     rf"(?: *(?P<value>{_FORMULA}))?(?= *(?:[.,;]|$))",
     re.IGNORECASE,
 )
+# "ȳ is a constant" may only mean that it has no index, unless its variance is spoken of.
+_CONSTANT = re.compile(
+    rf"(?P<subject>{_FORMULA}) *is (?:just |only )?(?:a )?(?:constant|fixed|no[tn].?random)\b"
+    r"(?=[^.\0]{0,120}(?:(?:no|zero|without) variance|variance is (?:zero|0)|affect the variance))"
+)
 _VERB = re.compile(r"\b(?:equals|to|is|est|vaut|ist|es)\b[a-z\s]{0,12}(?:\0|zero)")
 
 
@@ -81,6 +86,9 @@ def find_spoken(document: str, formulas: list[Formula]) -> Iterator[Spoken]:
         if len(sides) == 2:
             relation = _COMPARISONS[said["words"].lower()]
             yield Spoken(start.start, "{}", sides[0], "", sides[1], relation)
+    if "variance" in words and (constant := _CONSTANT.search(words)):
+        start = at[constant.start("subject")]
+        yield Spoken(start.start, "Var({})", members_of(document, start)[-1], "", "0")
     if not _VERB.search(words):
         return
     operation, end = "", 0
