@@ -152,15 +152,6 @@ class Gradebook:
             [comment or None, self.structure.commented.get(commented or ""), submission],
         )
 
-    def unflagged(self, student: str, cell: str) -> str | None:
-        """The id of the student's submission, if this cell has no mark and awaits none."""
-        row = self._db.execute(
-            f"""SELECT s.id FROM grade x {_OF_ASSIGNMENT} AND student_id = ? AND cell_id = ?
-            AND manual_score IS NULL AND NOT needs_manual_grade""",
-            [self.structure.id, student, self.structure.graded[cell]],
-        ).fetchone()
-        return row[0] if row else None
-
     def marks(self) -> dict[str, Marks]:
         """By student."""
         db, id = self._db, [self.structure.id]

@@ -22,7 +22,6 @@ from linlab_grader.grading.options import Options
 from linlab_grader.grading.outputs import write_outputs
 from linlab_grader.grading.plan import Job, Plan, Planner, config_digest, refuse_other_work
 from linlab_grader.grading.publish import Publisher
-from linlab_grader.grading.resolved import keep_resolved
 from linlab_grader.grading.rosters import find_roster
 from linlab_grader.grading.submission import Outcome, SubmissionGrader, unreadable
 from linlab_grader.grading.summary import Summary
@@ -63,7 +62,6 @@ class Pipeline:
         data = digest_of_dates(settings.sandbox.readable)
         rules = (describe(self.sandbox), settings.intake, data)
         config, records = config_digest(assignment, *rules), load_records(db, name)
-        keep_resolved(assignment, book, records)
         whole = options.students is None
         plan = Planner(assignment, settings.intake, config, records, input, whole).plan(submissions)
 

@@ -16,7 +16,6 @@ from linlab_grader.gradebook.people import full_names
 from linlab_grader.gradebook.record import Record, load_records
 from linlab_grader.gradebook.state import load_state, save_state
 from linlab_grader.grading.outputs import republish
-from linlab_grader.grading.resolved import keep_resolved
 from linlab_grader.keys import student_key
 from linlab_grader.marking.answers import FORMGRADER, Answer, comment_cell, graded_answers
 from linlab_grader.marking.marks import QuestionMarks
@@ -169,9 +168,8 @@ def _graded(course: Course, name: str) -> Iterator[_Graded]:
     ):
         if "config_digest" not in load_state(db, assignment.name, "published"):
             raise not_yet
-        book, records = Gradebook(db, assignment), load_records(db, assignment.name)
-        keep_resolved(assignment, book, records)
-        yield _Graded(assignment, db, writer, book, records)
+        book = Gradebook(db, assignment)
+        yield _Graded(assignment, db, writer, book, load_records(db, assignment.name))
 
 
 def _without_overrides(answers: list[Answer], merged: dict[str, QuestionMarks]) -> list[Answer]:

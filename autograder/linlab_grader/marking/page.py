@@ -11,6 +11,7 @@ from linlab.checking.compare import unlabelled
 from linlab.mathml import typeset
 from linlab_grader import cells
 from linlab_grader.assignment import Item
+from linlab_grader.cells import Notebook
 from linlab_grader.gradebook.record import Record
 from linlab_grader.grading.stored_files import autograded_paths, read_autograded
 from linlab_grader.marking.answers import Answer, current_mark
@@ -55,6 +56,8 @@ def marking_page(
         for answer in own:
             id = answer.item.id
             html = "".join(work[id]) or '<p class="muted">Nothing is written under this task.</p>'
+            if answer.is_referred:
+                html = _typeset_proof(answer.item, notebooks[answer.item.notebook]) + html
             figures = _figures(outline, answer.item, record)
             shown[id].append(
                 {"key": answer.key, "html": html, "given": "".join(given[id]), "figures": figures}
@@ -82,6 +85,13 @@ def marking_page(
     }
     script = script_of(_TEMPLATES / "marks.js", _TEMPLATES / "marking.js")
     return template("marking.html", _TEMPLATES).render(data=data, **script)
+
+
+def _typeset_proof(item: Item, notebook: Notebook) -> str:
+    """One in LaTeX, as it would be printed. Markdown would garble one in plain text."""
+    own = (cell["source"] for cell in notebook["cells"] if cells.grade_id(cell) in item.answers)
+    text = "".join(next(own, "").split('"""')[1:2])
+    return str(prose({"cell_type": "markdown", "source": text})) if "$" in text else ""
 
 
 def _suggestion(item: Item, record: Record, ids: list[str], names: list[str]) -> dict[str, Any]:

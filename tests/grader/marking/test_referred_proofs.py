@@ -96,6 +96,14 @@ def test_the_marker_sees_the_verdict_and_the_suggestion(course):
     assert "<math" in answers[0]["verdict"] and "cannot follow line 2" in answers[0]["verdict"]
 
 
+def test_the_marker_reads_a_proof_in_latex_typeset(course):
+    submit(course, "late", annie=f"{PROVED}\nSo **all** is $\\sum h_i = w(Sxx)$. <b>Annie</b>")
+    write_pages(course, NAME)
+    (html,) = [a["html"] for a in questions(course)["proof_total"]["answers"] if "w(" in a["html"]]
+    assert "<math" in html and "<strong>all</strong>" in html
+    assert "<b>" not in html and "Annie" not in html
+
+
 def test_a_verdict_does_not_show_the_marker_a_name(course):
     submit(course, "late", annie=f"{PROVED}\nsum(h_i) = annie(Sxx)")
     write_pages(course, NAME)
@@ -135,18 +143,12 @@ def test_a_mark_from_formgrader_counts(course):
     assert totals(course) == AT_FIRST | {"bobby": ("graded", "4")}
 
 
-@pytest.mark.parametrize("then", [again, regrade, lambda course: write_pages(course, NAME)])
-def test_resolve_in_formgrader_accepts_the_checks_score(course, then):
+def test_a_proof_waits_though_formgrader_or_stock_nbgrader_cleared_its_flag(course):
     mark(course, "annie", "proof_total_check", None)
-    then(course)
-    assert (row(course, "annie"), row(course, "bobby")) == ((9, 9, False), (10, None, True))
-
-
-def test_a_flag_that_stock_nbgrader_cleared_is_nobodys_mark(course):
-    mark(course, "annie", "proof_total_check", None)
-    with (course.autograded("annie", NAME) / f"{NAME}.ipynb").open("a") as rewritten:
-        rewritten.write("\n")
     again(course)
+    assert totals(course) == AT_FIRST
+    assert "2 to mark" in str(write_pages(course, NAME))
+    regrade(course)
     assert row(course, "annie") == (9, None, True)
 
 
