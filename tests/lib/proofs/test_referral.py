@@ -111,6 +111,12 @@ def test_a_line_is_not_shown_false_if_it_may_have_been_misread(name, doubt, rest
     assert THEOREMS[name].check(rest).referral is None
 
 
+@pytest.mark.parametrize("line", ["||H u|| <= ||u||", "H <= I"])
+def test_notation_that_the_checker_lacks_is_not_a_wrong_shape(line):
+    text = f"{line}, and h = u'H u. So 0 <= h <= 1."
+    assert THEOREMS["leverage_bounds"].check(text).referral.kind == "unread"
+
+
 def test_an_inequality_that_is_neither_shown_nor_refuted_is_referred():
     assert with_remark("rho_bounded", "sum((x_i - xbar)^4) <= Sxx^2").referral
     assert with_remark("rho_bounded", "Sxx <= Syy").referral is None
@@ -126,6 +132,7 @@ def test_an_inequality_that_is_neither_shown_nor_refuted_is_referred():
         ("beta_moments", r"$X \in \mathbb{R}^{k \times n}$"),
         ("first_order", r"$(b_0, b_1) = \arg\max RSS$"),
         ("first_order", r"$(b_0, b_1) = \arg\min \sum (y_i - b_0)^2$"),
+        ("rho_bounded", "So Sxy = w*Sxx."),
         ("first_order", "Simplifying gives 7*b0*b1."),
         ("logit_inverse", "Let g(t) = t^2, so g'(t) = 3 t."),
     ],

@@ -239,7 +239,7 @@ class Evaluator:
         if isinstance(value, Frac):
             return value
         if value.shape is None:
-            raise Fault(Problem.SHAPE, _UNSIZED)
+            raise Fault(Problem.UNSUPPORTED, _UNSIZED)
         self._require_square(value, node.args[0], "a trace")
         if isinstance(value, Matrix):
             return self.symbolic.trace(value)
@@ -251,7 +251,7 @@ class Evaluator:
             message = "Only the rank of a fixed matrix that is known by name can be checked."
             raise Fault(Problem.UNSUPPORTED, message)
         if value.shape is None:
-            raise Fault(Problem.SHAPE, _UNSIZED)
+            raise Fault(Problem.UNSUPPORTED, _UNSIZED)
         return self.symbolic.rank(value)
 
     def _diff(self, node: Node) -> Value:
@@ -286,7 +286,7 @@ class Evaluator:
         if isinstance(value, Matrix) and isinstance(vector, Frac) and variable == node.text:
             return by_number(self.symbolic, value, variable, functions)
         if not isinstance(value, Frac) or not isinstance(vector, Frac):
-            raise Fault(Problem.SHAPE, "Differentiate a matrix entry by entry.")
+            raise Fault(Problem.UNSUPPORTED, "Differentiate a matrix entry by entry.")
         indices = theorem.vocabulary.index_of.get(variable, "")
         slope = Derivative(algebra, variable, functions, indices).of(value)
         if variable == node.text:
@@ -319,6 +319,9 @@ class Evaluator:
         value = self._visit(node.args[0])
         if isinstance(value, ExplicitMatrix) and self._is_own_column(value):
             return self._algebra.sqrt(self.squared_length(value))
+        if isinstance(value, Matrix) and value.shape and value.shape[1] == 1 != value.shape[0]:
+            message = "The length of a named column is read only squared, as in `v'v`."
+            raise Fault(Problem.UNSUPPORTED, message, node.start)
         return self._algebra.abs(self._scalar(node.args[0], "What is inside `abs`"))
 
     def _pow(self, node: Node) -> Value:

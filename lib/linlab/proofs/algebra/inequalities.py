@@ -57,7 +57,7 @@ def claim_follows(
 def require_numbers(prover: Prover, claim: Claim) -> None:
     gap = prover.difference(claim.sides)
     if claim.relation != "=" and not isinstance(gap, Frac) and not fits(gap.shape, (1, 1)):
-        raise Fault(Problem.SHAPE, "An inequality compares numbers, and these are matrices.")
+        raise Fault(Problem.UNSUPPORTED, "An inequality compares numbers, and these are matrices.")
 
 
 class _Decision:

@@ -29,10 +29,17 @@ _PRIMED_CALL = re.compile(r"\s*\w['′]+\(")
 def unconfirmed_claim(derivation: Derivation) -> Referral | None:
     """For a proof that earns full marks: a claim beside it that may be false."""
     vocabulary = derivation.prover.theorem.vocabulary
+    # These fail for some values of a letter that the proof never explains.
+    excused = {
+        step.line
+        for step in derivation.steps
+        if step.state == State.ASIDE and step.line.variables
+        if not any(cue.search(step.line.around) for cue in (cues.HYPOTHETICAL, cues.SUPPOSES))
+    }
     for line in derivation.script.lines:
         # One wholly in other letters is a general rule, and has been tried on numbers.
         is_own = not line.rule_letters or _names(line.text, vocabulary)
-        if line.is_unconfirmed or (_is_foreign(line, vocabulary) and is_own):
+        if line.is_unconfirmed or line in excused or (_is_foreign(line, vocabulary) and is_own):
             claim = _shown(line)
             if line.is_implied:
                 claim = f"the general rule that line {line.number} gives in words"
