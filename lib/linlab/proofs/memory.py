@@ -5,10 +5,11 @@ So no verdict depends on what was checked before.
 """
 
 from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, TypeVar, cast
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Object = TypeVar("_Object")
 
 _MAX_ENTRIES = 16_384  # of each function or table
 _MAX_WEIGHT = 200_000  # terms of polynomials, nodes of trees and the like, in all
@@ -23,6 +24,23 @@ def cached(function: _Function) -> _Function:
     return cast("_Function", remembering)
 
 
+class _Lazy:
+    def __init__(self, method: Callable[[Any], object]) -> None:
+        self._method = method
+
+    def __get__(self, owner: object, _: object = None) -> object:
+        if owner is None:
+            return self
+        setattr(owner, self._method.__name__, value := self._method(owner))
+        return value
+
+
+if TYPE_CHECKING:
+    lazy = cached_property
+else:
+    lazy = _Lazy  # without the lock that makes `cached_property` slow before Python 3.12
+
+
 class Table(dict[Any, Any]):
     """For results that take more than their key to work out."""
 
@@ -33,6 +51,13 @@ class Table(dict[Any, Any]):
         if len(self) >= _MAX_ENTRIES:
             self.clear()
         self[key] = value
+
+
+def copied(original: _Object) -> _Object:
+    """A shallow copy, at a fraction of the cost of `copy.copy`."""
+    twin = object.__new__(type(original))
+    twin.__dict__ = original.__dict__.copy()
+    return twin
 
 
 def weigh(size: int) -> None:

@@ -7,7 +7,8 @@ import flint
 import pytest
 
 from linlab.proofs import Theorem, memory
-from linlab.proofs.algebra.polynomials import GENERATORS, MAX_ATOMS, Poly, integer
+from linlab.proofs.algebra.monomials import MAX_ATOMS
+from linlab.proofs.algebra.polynomials import GENERATORS, Poly, integer
 from linlab.proofs.feedback import verdict
 from linlab.proofs.syntax.tree import Node
 from tests.lib.proofs.corpus import THEOREMS, WRITTEN
@@ -68,18 +69,30 @@ def test_polynomials_agree_with_flint_and_equal_ones_are_one_object():
 
     def drawn():
         ours, theirs = integer(0), context.constant(0)
-        for _ in range(rng.randrange(4)):
-            k, atom, power = rng.randint(-3, 3), rng.choice([0, 3, 11, 95]), rng.randrange(3)
-            ours += integer(k) * GENERATORS[atom] ** power
-            theirs += k * context.gen(atom) ** power
+        # Few terms are worked out without FLINT, so sizes on both sides of that are drawn.
+        for _ in range(rng.choice([0, 1, 1, 2, 2, 3, 6, 30])):
+            k = rng.randint(-4, 4)
+            term, raw = integer(k), context.constant(k)
+            for atom in rng.sample([0, 1, 3, 11, 95], rng.randrange(3)):
+                power = rng.randrange(4)
+                term, raw = term * GENERATORS[atom] ** power, raw * context.gen(atom) ** power
+            ours, theirs = ours + term, theirs + raw
         return ours, theirs
 
-    for _ in range(200):
+    for _ in range(600):
         (a, x), (b, y) = drawn(), drawn()
         pairs = [(a * b, x * y), (a - b, x - y), (-a, -x), (a.gcd(a * b), x.gcd(x * y))]
         pairs += [(a.derivative(3), x.derivative(3)), (a.common_term(), x.term_content())]
         pairs += [*zip(divmod(a, b), divmod(x, y), strict=True), (a * b / b, x)] if b else []
+        pairs += [(a.gcd(b), x.gcd(y)), (a + b - b, x)]
+        if 0 < a.size < 7 and not a.is_constant:
+            (content, factors), (expected, theirs) = a.factors(), x.factor()
+            assert content == expected
+            assert sorted((f.text, n) for f, n in factors) == sorted((str(f), n) for f, n in theirs)
         for ours, theirs in pairs:
+            assert ours.degree == theirs.total_degree()
             assert ours.text == str(theirs)
             assert ours.degrees == {atom: n for atom, n in enumerate(theirs.degrees()) if n > 0}
         assert (a + b) * (a - b) is a**2 - b**2
+    high = GENERATORS[1] ** 30_000
+    assert (high * high * high).degrees == {1: 90_000} and high * high / high is high

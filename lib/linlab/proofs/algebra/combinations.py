@@ -15,7 +15,8 @@ from weakref import WeakKeyDictionary
 from flint import fmpq
 
 from linlab.proofs.algebra.gaps import Gap, Gaps, oriented
-from linlab.proofs.algebra.polynomials import GENERATORS, Poly, Powers
+from linlab.proofs.algebra.monomials import Powers
+from linlab.proofs.algebra.polynomials import GENERATORS, Poly
 from linlab.proofs.algebra.prover import Laws, Prover
 from linlab.proofs.algebra.ring import ONE, Frac
 from linlab.proofs.algebra.signs import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
@@ -133,9 +134,9 @@ class Combinations:
             return
         if not all(divisor.is_one for _, divisor in equation.terms):
             return
-        for powers, divisor in unknowns:
+        for powers, divisor in [unknown for unknown in unknowns if lone["moment"] in unknown[0]]:
             factor = tuple(power for power in powers if power != lone["moment"])
-            if len(factor) < len(powers) and (factor or not divisor.is_one):
+            if factor or not divisor.is_one:
                 self._algebra.meter.charge(6 * len(equation.terms))
                 terms = {
                     (_times(own, factor), divisor): w for (own, _), w in equation.terms.items()
@@ -202,17 +203,18 @@ def adding_up_to(
 def _plus(first: _Weights, second: _Weights, weight: fmpq | int) -> _Weights:
     total = {**first}
     for key, value in second.items():
-        total[key] = total.get(key, 0) + weight * value
-        if not total[key]:
-            del total[key]
+        if new := total.get(key, 0) + weight * value:
+            total[key] = new
+        else:
+            total.pop(key, None)
     return total
 
 
 def _times(*factors: Powers) -> Powers:
-    total: Counter[int] = Counter()
+    total: dict[int, int] = {}
     for atom, power in chain(*factors):
-        total[atom] += power
-    return tuple(sorted(item for item in total.items() if item[1]))
+        total[atom] = total.get(atom, 0) + power
+    return tuple(sorted([item for item in total.items() if item[1]]))
 
 
 def _is_false(row: _Row) -> bool:

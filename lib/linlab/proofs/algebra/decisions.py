@@ -4,7 +4,9 @@ Each is decided apart from the proof that asks, and costs that proof the same wh
 remembered or not. So no verdict depends on what was checked before.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from linlab.proofs import memory
 from linlab.proofs.algebra import rewriting
@@ -23,6 +25,17 @@ class Decisions:
 
     def __init__(self, base: Algebra) -> None:
         self._base = base
+        self._stated: dict[Hashable, tuple[bool, int]] = {}
+        self._keep: Callable[[Any, Any], None] = _KNOWN.keep
+
+    @contextmanager
+    def of_statement(self) -> Iterator[None]:
+        """What is decided inside is about the theorem alone, and is kept with it."""
+        self._keep = self._stated.__setitem__
+        try:
+            yield
+        finally:
+            self._keep = _KNOWN.keep
 
     def follows(self, algebra: Algebra, premises: list[Poly], targets: list[Poly]) -> bool:
         """Whether the targets vanish wherever the premises do."""
@@ -61,7 +74,7 @@ class Decisions:
     ) -> bool:
         """`atoms` are those that the proof has added, as far as the question needs them."""
         key = self, tuple(atoms), question
-        if (known := _KNOWN.get(key)) is not None:
+        if (known := self._stated.get(key) or _KNOWN.get(key)) is not None:
             meter.charge(known[1])
             return bool(known[0])
         apart, left = self._base.fork(meter), meter.left
@@ -69,5 +82,5 @@ class Decisions:
             apart.adopt(atom)
         answer = decide(apart)
         meter.charge(0)  # a "no" for want of work is no answer
-        _KNOWN.keep(key, (answer, left - meter.left))
+        self._keep(key, (answer, left - meter.left))
         return answer

@@ -433,6 +433,8 @@ class Evaluator:
             raise Fault(Problem.UNSUPPORTED, "This exercise has nothing to sum over.")
         if "@" in node.text and self._expand:
             return node.text
+        if len(vocabulary.indices) == 1 and node.text in ("", *vocabulary.indices):
+            return vocabulary.indices[0]
         letters = (free_letters(arg, vocabulary) for arg in node.args)
         inside = {letter for found in letters for letter in found if letter in vocabulary.indices}
         inside -= {vocabulary.outer_of.get(index, "") for index in inside}

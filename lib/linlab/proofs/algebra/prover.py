@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
@@ -29,6 +28,7 @@ class Prover:
         self.theorem = theorem
         self.algebra = algebra
         self.decisions = decisions or Decisions(algebra)
+        self._laws = frozenset(theorem.laws)
         self._evaluators: dict[Laws, Evaluator] = {}
         self._differences: dict[tuple[Equation, Laws], Value] = {}
         self._premises: dict[tuple[Equation, Laws], list[Poly]] = {}
@@ -56,7 +56,7 @@ class Prover:
         evaluator.symbolic.regular = [value for value in values if isinstance(value, Matrix)]
 
     def withheld(self, cited: Collection[str]) -> Laws:
-        return frozenset(law for law in self.theorem.laws if law not in cited)
+        return self._laws.difference(cited) if self._laws else self._laws
 
     def equations(self, cited: Iterable[str]) -> list[Equation]:
         return [w.equation for name in cited for w in self.theorem.facts.get(name, ())]
@@ -149,15 +149,18 @@ class Prover:
     def _needed(self, premises: list[Poly], targets: list[Poly]) -> list[Poly]:
         """The premises, less each that only defines a name which nothing else has."""
         algebra = self.algebra
-        reached = [algebra.reach(poly) for poly in [*premises, *targets]]
-        uses = Counter([atom for atoms in reached for atom in atoms])
+        seen: set[int] = set()
+        shared: set[int] = set()
+        for atoms in map(algebra.reach, [*premises, *targets]):
+            shared |= seen & atoms
+            seen |= atoms
         kept = []
         for premise in premises:
             algebra.meter.charge(8 + premise.size // 8)
             for atom, slope in algebra.linear_atoms(premise):
                 own = algebra.atoms[atom]
                 if (
-                    uses[atom] == 1
+                    atom not in shared
                     and slope.is_constant
                     and own.kind == "symbol"
                     and not own.varies
@@ -216,7 +219,7 @@ def key_of(value: Value) -> str:
         if is_number or not value.terms:
             return value.terms.get((), ZERO).key()
         return f"[{value.key()}]"
-    return ";".join(entry.key() for entry in entries(value))
+    return value.key() if isinstance(value, Frac) else ";".join(map(Frac.key, value.flat()))
 
 
 def entries(value: Value) -> list[Frac]:

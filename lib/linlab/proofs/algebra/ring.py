@@ -9,7 +9,8 @@ from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from linlab.proofs import memory
-from linlab.proofs.algebra.polynomials import GENERATORS, MAX_ATOMS, Poly, integer
+from linlab.proofs.algebra.monomials import MAX_ATOMS
+from linlab.proofs.algebra.polynomials import GENERATORS, Poly, integer
 from linlab.proofs.faults import Meter, TooLarge
 
 MAX_TERMS = 1_000
@@ -198,17 +199,17 @@ class Ring:
         if poly.degree > MAX_DEGREE:
             raise TooLarge("a power is too high")
         for root, radicand in self.roots:
-            if poly.degrees.get(root, 0) > 1:
+            if poly.degree > 1 and poly.degrees.get(root, 0) > 1:
                 high, low = divmod(poly, GENERATORS[root] ** 2)
                 return self.tidy(low + self.times(high, radicand))
         return poly
 
-    @remembered
     def fraction(self, num: Poly, den: Poly) -> Frac:
-        num = self.tidy(num)
-        if den.is_one:
-            return Frac(num)
-        den = self.tidy(den)
+        return Frac(self.tidy(num)) if den.is_one else self._quotient(num, den)
+
+    @remembered
+    def _quotient(self, num: Poly, den: Poly) -> Frac:
+        num, den = self.tidy(num), self.tidy(den)
         if den.is_zero:
             raise ZeroDivisionError
         common = self.gcd(num, den)
@@ -216,10 +217,11 @@ class Ring:
             common = -common
         return Frac(num, den) if common.is_one else Frac(num / common, den / common)
 
-    @remembered
     def add(self, a: Frac, b: Frac) -> Frac:
-        if a.den == b.den:
-            return self.fraction(a.num + b.num, a.den)
+        return self.fraction(a.num + b.num, a.den) if a.den is b.den else self._sum(a, b)
+
+    @remembered
+    def _sum(self, a: Frac, b: Frac) -> Frac:
         common = self.gcd(a.den, b.den)
         for_a, for_b = b.den / common, a.den / common
         num = self.times(a.num, for_a) + self.times(b.num, for_b)
@@ -231,7 +233,6 @@ class Ring:
             total = term if total == ZERO else self.add(total, term)
         return total
 
-    @remembered
     def subtract(self, a: Frac, b: Frac) -> Frac:
         return self.add(a, b.negated())
 

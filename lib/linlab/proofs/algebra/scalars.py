@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Collection, Iterator, Mapping
 
 import flint
 
+from linlab.proofs import memory
 from linlab.proofs.algebra import logarithms
 from linlab.proofs.algebra.polynomials import GENERATORS, Poly
 from linlab.proofs.algebra.ring import (
@@ -51,7 +51,7 @@ class Algebra(Ring):
 
     def fork(self, meter: Meter) -> Algebra:
         """A copy to check one proof in, so that no proof leaves a trace for the next."""
-        twin = copy.copy(self)
+        twin = memory.copied(self)
         twin.meter = meter
         twin.atoms, twin.numbers, twin._totals = [*self.atoms], {**self.numbers}, {**self._totals}
         twin._reach, twin._varies = {**self._reach}, {**self._varies}
@@ -297,7 +297,8 @@ class Algebra(Ring):
 
     def substitute(self, target: Frac, atom: int, value: Frac) -> Frac:
         """Puts the value for the atom, under roots and sums too."""
-        for written in sorted({*self.degrees(target.num), *self.degrees(target.den)}):
+        above, below = self.degrees(target.num), self.degrees(target.den)
+        for written in sorted({*above, *below}) if below else above:
             if written == atom:
                 target = self._replace(target, atom, value)
             elif atom in self.atoms[written].inner:

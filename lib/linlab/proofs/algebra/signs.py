@@ -9,11 +9,11 @@ right were known to be zero, or both at least and at most zero, the goal would f
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from functools import reduce
 from operator import or_
 
+from linlab.proofs import memory
 from linlab.proofs.algebra.polynomials import GENERATORS, Poly
 from linlab.proofs.algebra.ring import ONE, ZERO, Frac, Ring
 from linlab.proofs.faults import TooLarge
@@ -57,13 +57,13 @@ class Signs:
         self._found: dict[tuple[Poly, bool], int] = {}
 
     def fork(self, algebra: Ring, substitute: Substitute) -> Signs:
-        twin = copy.copy(self)
+        twin = memory.copied(self)
         twin._algebra, twin._substitute, twin._found = algebra, substitute, {**self._found}
         return twin
 
     def without_facts(self) -> Signs:
         """A copy that knows the assumptions alone, and may be given more."""
-        twin = copy.copy(self)
+        twin = memory.copied(self)
         twin._assumed, twin._shifts = {**self._assumed}, [*self._shifts]
         twin._solutions, twin._found = [], {}
         return twin

@@ -54,7 +54,7 @@ class Matrix(NamedTuple):
     shape: Shape
 
     def key(self) -> str:
-        return "+".join(self.terms[word].key() + " ".join(word) for word in sorted(self.terms))
+        return "+".join([self.terms[word].key() + " ".join(word) for word in sorted(self.terms)])
 
     def frozen(self) -> Hashable:
         """A key that is quicker to make, and keeps the shape and the order of the terms."""
@@ -63,7 +63,7 @@ class Matrix(NamedTuple):
     def letters(self) -> set[Letter]:
         """Every letter, those inside others too."""
         outer = {letter for word in self.terms for letter in word}
-        return outer.union(*(letter.inside.letters() for letter in outer))
+        return outer.union(*[letter.inside.letters() for letter in outer if letter.kind != "name"])
 
     def is_random(self) -> bool:
         return any(letter.random for word in self.terms for letter in word)
@@ -127,13 +127,17 @@ class SymbolicMatrices:
 
     def collect(self, terms: Iterable[tuple[Word, Frac]], shape: Shape) -> Matrix:
         found: dict[Word, Frac] = {}
-        charge = self.algebra.meter.charge
+        charge, has_zeros = self.algebra.meter.charge, False
         for word, weight in terms:
             charge(4 + len(word))
-            found[word] = self.algebra.add(found[word], weight) if word in found else weight
+            if word in found:
+                weight = self.algebra.add(found[word], weight)
+            found[word], has_zeros = weight, has_zeros or weight.num.is_zero
             if len(found) > MAX_WORDS or len(word) > MAX_LETTERS:
                 raise TooLarge("a matrix expression is too long once multiplied out")
-        return Matrix({w: weight for w, weight in found.items() if not weight.num.is_zero}, shape)
+        if has_zeros:
+            found = {word: weight for word, weight in found.items() if not weight.num.is_zero}
+        return Matrix(found, shape)
 
     def add(self, a: Matrix, b: Matrix) -> Matrix:
         return self.collect([*a.terms.items(), *b.terms.items()], sum_shape(a.shape, b.shape))
@@ -143,7 +147,7 @@ class SymbolicMatrices:
 
     def scale(self, factor: Frac, a: Matrix) -> Matrix:
         multiply = self.algebra.multiply
-        return self.collect(((w, multiply(factor, c)) for w, c in a.terms.items()), a.shape)
+        return self.collect([(w, multiply(factor, c)) for w, c in a.terms.items()], a.shape)
 
     def product(self, factors: Sequence[Matrix]) -> Matrix:
         return reduce(self._times, factors) if factors else self.identity()

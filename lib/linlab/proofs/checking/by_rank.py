@@ -182,7 +182,7 @@ def _arguments(side: Node, *functions: str) -> list[Node]:
 
 
 def _has_count(claim: Claim) -> bool:
-    return any(_arguments(side, "rank", "tr") for side in claim.sides)
+    return has_operation(claim.sides, "rank") or has_operation(claim.sides, "tr")
 
 
 def _goes_by_rank(source: str | Result) -> bool:

@@ -25,6 +25,7 @@ from linlab.proofs.syntax.parsed_theorem import ParsedTheorem, links
 from linlab.proofs.syntax.tree import Claim, Node
 
 AUTHOR_BUDGET = 20_000_000
+_COPIES_BUDGET = 200_000
 
 
 class CompiledTheorem:
@@ -59,6 +60,16 @@ class CompiledTheorem:
                 self._base.premises(
                     self._base.given(theorem.facts, (), theorem.goals[0].equation, 1)
                 )
+        self._decide_copies()
+
+    def _decide_copies(self) -> None:
+        """Most proofs copy out some facts, either way round."""
+        prover = self.prover(_COPIES_BUDGET)
+        with suppress(Fault), prover.decisions.of_statement():
+            for name in self.theorem.facts:
+                for equation in prover.equations([name]):
+                    prover.follows(equation, [name])
+                    prover.follows((equation[1], equation[0]), [name])
 
     def prover(self, budget: int) -> Prover:
         return self._base.fork(budget)

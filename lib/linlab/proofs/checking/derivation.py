@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from functools import cache, partial
 
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import entries
@@ -99,9 +98,11 @@ class Derivation:
             reasons = by_differentiating(self.prover, step, sound)
             if reasons is None or self.readings.is_refuted(step.claim):
                 reasons = self.search.find(step, sound) or self._as_cited(step, sound)
-        is_asserted = cache(partial(self.is_only_asserted, step))
-        if reasons and reasons.cited and is_asserted(reasons):
-            reasons = self.search.find(step, sound, len(reasons.cited) - 1) or reasons
+        is_asserted = None  # until it is asked
+        if reasons and reasons.cited:
+            is_asserted = self.is_only_asserted(step, reasons)
+            if is_asserted and (fewer := self.search.find(step, sound, len(reasons.cited) - 1)):
+                reasons, is_asserted = fewer, None
         if reasons and step.claim.relation == "=" and (message := self.false_rule(step, reasons)):
             step.fault = Fault(Problem.FALSE, message)
             return
@@ -114,7 +115,9 @@ class Derivation:
         if reasons and (self._puts_in_goal(step, reasons) or self._argues_from_goal(step, reasons)):
             step.fault = assumed_goal()
             return
-        if reasons is not None and not is_asserted(reasons):
+        if reasons and is_asserted is None:
+            is_asserted = self.is_only_asserted(step, reasons)
+        if reasons and not is_asserted:
             self.accept(step, reasons)
             return
         if reasons is None and not self._is_true(step):

@@ -80,7 +80,7 @@ def _multiplies_out(prover: Prover, equation: Equation, facts: frozenset[str]) -
     ]
     return any(
         outline(product) in products
-        and any(node.op == "matrix" for node in written.walk())
+        and written.has("matrix")
         and not any(node.op == "rows" or node.text in named for node in written.walk())
         for product, written in (equation, equation[::-1])
     )

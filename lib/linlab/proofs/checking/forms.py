@@ -130,7 +130,7 @@ def unsigned(value: Value) -> str:
 
 
 def has_operation(equation: Equation, op: str) -> bool:
-    return any(node.op == op for side in equation for node in side.walk())
+    return equation[0].has(op) or equation[1].has(op)
 
 
 def has_log(equation: Equation) -> bool:

@@ -8,6 +8,7 @@ import re
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
+from linlab.proofs.checking.forms import has_operation
 from linlab.proofs.checking.steps import TRUE_STATES, Reasons, Result, Step
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax import cues
@@ -65,7 +66,7 @@ def _has_other_variable(prover: Prover, step: Step, reasons: Reasons) -> bool:
         return False
     said = _BY_VARIABLE.search(SENTENCE_END.split(step.line.words[-120:])[-1])
     variable = said and theorem.vocabulary.exact(said[1])
-    is_explicit = any(node.op == "diff" for side in step.claim.sides for node in side.walk())
+    is_explicit = has_operation(step.claim.sides, "diff")
     if variable not in theorem.vocabulary.variables or is_explicit or step.claim.relation != "=":
         return False
     others = [e for e in prover.equations(theorem.facts_at_point) if e[0].text != variable]

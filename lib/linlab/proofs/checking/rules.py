@@ -6,7 +6,7 @@ from itertools import combinations, takewhile
 
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.algebra.ring import Frac
-from linlab.proofs.checking.forms import operands_of
+from linlab.proofs.checking.forms import has_operation, operands_of
 from linlab.proofs.checking.steps import Reasons, Step
 from linlab.proofs.faults import Fault
 from linlab.proofs.syntax.tree import Claim, Node, is_squared
@@ -88,6 +88,8 @@ def _splits_a_product(
     prover: Prover, claim: Claim, above: list[Claim], is_refuted: Callable[[Claim], bool]
 ) -> bool:
     """Whether a claim takes Σ(uv) for Σu Σv or for u Σv, where u varies; or likewise for E."""
+    if not has_operation(claim.sides, "sum") and not has_operation(claim.sides, "E"):
+        return False
     gap = prover.difference(claim.sides)
     before = [claim.sides[0], *(side for earlier in above for side in earlier.sides)]
     products = (node for side in claim.sides for node in side.walk() if node.op == "mul")

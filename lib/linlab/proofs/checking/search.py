@@ -127,9 +127,10 @@ class Search:
 
     def _follows(self, claim: Claim, reasons: Reasons) -> bool:
         results = [result.claim for result in reasons.results]
-        meter = self._prover.algebra.meter
         try:
-            with meter.at_most(meter.left if claim.relation == "=" else _INEQUALITY_BUDGET):
+            if claim.relation == "=":
+                return claim_follows(self._prover, claim, reasons.cited, results)
+            with self._prover.algebra.meter.at_most(_INEQUALITY_BUDGET):
                 return claim_follows(self._prover, claim, reasons.cited, results)
         except TooLarge:
             # An expression that grew too long only ends this try. An empty meter ends the check.
@@ -144,6 +145,9 @@ class Search:
         Numbers obey every law, so they cannot tell whether a result that only applies one is used.
         """
         laws = self._theorem.laws
+        if not laws:
+            is_given = len(reasons.cited) <= most_cited and self._size.allows(step, reasons)
+            return reasons if is_given and self._follows(step.claim, reasons) else None
         options = [
             reasons._replace(cited=(*reasons.cited, *chosen))
             for count in range(min(len(laws), most_cited - len(reasons.cited)) + 1)

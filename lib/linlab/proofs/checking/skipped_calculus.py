@@ -83,7 +83,7 @@ class Calculus:
         )
         return all(
             self._forms.is_constant(side)
-            or any(node.op == "diff" for node in side.walk())
+            or side.has("diff")
             or self._forms.quotable.issuperset(map(outline, terms_of(side)))
             or self._is_only_scaled(side)
             for side in sides

@@ -28,7 +28,8 @@ def asserts_unfolded_goal(prover: Prover, page: Page, step: Step, reasons: Reaso
 
 def definitions_put_in(prover: Prover, page: Page, claim: Claim) -> set[str]:
     """The facts that turn a goal into this claim, if putting in definitions does."""
-    for goal in prover.theorem.goals:
+    defined = prover.theorem.fact_defining.keys()
+    for goal in (g for g in prover.theorem.goals if g.claim.names() - defined <= claim.names()):
         sides, used = _unfolded(prover, goal.claim, claim.names())
         if used and _is_like(page, claim, sides):
             return used

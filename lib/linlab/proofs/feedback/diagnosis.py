@@ -109,7 +109,7 @@ def _on_notation(vocabulary: Vocabulary, claim: Claim) -> str:
                 f" Note that `{inner.op}(a - b)^2` squares the whole; "
                 f"to square inside, write `{inner.op}((a - b)^2)`."
             )
-    summed = any(node.op == "sum" for side in claim.sides for node in side.walk())
+    summed = has_operation(claim.sides, "sum")
     loose = [name for side in claim.sides for name in side.loose_names()]
     if summed and (name := next((n for n in loose if n in vocabulary.index_of), None)):
         return f" Note that `{name}` stands outside every `sum(...)`."

@@ -1,5 +1,7 @@
 """Typesets a tree as LaTeX. Only names and digits reach the output."""
 
+from __future__ import annotations
+
 import re
 
 from linlab.proofs import memory

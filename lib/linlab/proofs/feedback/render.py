@@ -55,8 +55,9 @@ def _code(text: str) -> str:
 
 def _plain(text: str) -> str:
     """Escapes for HTML. A `$` or backslash gets an element of its own, out of MathJax's sight."""
-    text = escape("".join(c if c.isprintable() else " " if c.isspace() else "�" for c in text))
-    return text.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " if c.isspace() else "�" for c in text)
+    return escape(text).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
 
 
 def _prose(message: str) -> str:

@@ -58,7 +58,11 @@ class Cases:
         self._atoms: dict[int, Array] = {}
         self._sizes: dict[int, np.float64] = {}
         self._words: dict[Word, Array] = {}
-        self._one = np.ones((1,) * (len(self._axes) + 1))
+        self._one = np.array(1.0, ndmin=len(self._axes) + 1)
+
+    def take_over(self, other: "Cases") -> None:
+        """Starts from what another has worked out, in these cases and of atoms that both have."""
+        self._atoms, self._sizes, self._words = {**other._atoms}, {**other._sizes}, {**other._words}
 
     def of(self, value: Frac | Matrix) -> Array:
         if isinstance(value, Frac):
@@ -77,10 +81,12 @@ class Cases:
         if isinstance(value, Matrix):
             products = ((w, abs(self._word(w)).max() if w else 1) for w in value.terms)
             return sum(self.rounding(value.terms[w]) * float(size) for w, size in products)
-        size = sum(
-            abs(coefficient) * math.prod(self._size(atom) ** power for atom, power in powers)
-            for coefficient, powers in value.num.terms
-        )
+        size: Any = 0
+        for coefficient, powers in value.num.terms:
+            term: Any = abs(coefficient)
+            for atom, power in powers:
+                term *= self._size(atom) ** power
+            size += term
         below = 1 if value.den.is_one else _middle(abs(self._poly(value.den)))
         error = float(_ROUNDING * size / below)
         return error if math.isfinite(error) else 0

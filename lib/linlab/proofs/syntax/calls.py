@@ -1,5 +1,7 @@
 """Reads `RSS(b0, b1)` as `RSS`, where the brackets only recall what a quantity depends on."""
 
+from __future__ import annotations
+
 import re
 
 from linlab.proofs.syntax.lexer import WORD

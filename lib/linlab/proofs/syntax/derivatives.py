@@ -1,5 +1,7 @@
 """Rewrites the ways to write a derivative as `diff(f, b)`, or as the prefix `∂_{b}`."""
 
+from __future__ import annotations
+
 import re
 
 from linlab.proofs.syntax.lexer import WORD

@@ -3,6 +3,8 @@
 What is left with letters that no sum binds is a group whose text is `_` and those letters.
 """
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from typing import NamedTuple
@@ -100,7 +102,9 @@ def in_matrices(member: Node, vocabulary: Vocabulary) -> Node:
 
 
 def _has_entries(node: Node) -> bool:
-    return any(part.op == "sum" or letters_of(part) for part in node.walk())
+    return any(
+        part.op == "sum" or (part.op == "group" and letters_of(part)) for part in node.walk()
+    )
 
 
 class _Reader:

@@ -69,7 +69,7 @@ def free_letters(node: Node, vocabulary: Vocabulary) -> dict[str, set[str]]:
 
 def loose_letters(node: Node, vocabulary: Vocabulary) -> dict[str, set[str]]:
     """The free letters that are not the theorem's own, such as j in `Cov(y_i, y_j)`."""
-    if not any("@" in part.text for part in node.walk()):
+    if not vocabulary.indices or "@" not in "".join([part.text for part in node.walk()]):
         return {}
     letters = free_letters(node, vocabulary)
     return {letter: indices for letter, indices in letters.items() if letter not in indices}

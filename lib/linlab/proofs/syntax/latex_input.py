@@ -3,6 +3,8 @@
 What is only layout is dropped. What separates formulas is kept as private characters.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -26,6 +28,7 @@ _SPAN = re.compile(
     r"|\$(?P<d>(?:[^$\n]|\n(?!\s*\n))+?)\$|\\\((?P<e>.+?)\\\)",
     re.DOTALL,
 )
+_ORDINARY = re.compile(r"(?: *[^\s\\{}\[\]%$])+")
 _MAX_OPENINGS = 400
 _BARE_LATEX = re.compile(r"(?:\\begin\{(\w+)\}(?s:.*?)\\end\{\1\}|[^\n])+")
 
@@ -119,11 +122,9 @@ def plain(latex: str, is_name: Callable[[str], bool]) -> str:
     """One formula in plain notation. `is_name` tells `\\text{RSS}` from a remark."""
     if not re.search(r"[\\_^&~{%]", latex):
         return latex.replace("\n", WRAP)
-    from pylatexenc.latexwalker import LatexWalker
-
     try:
         latex = _BEFORE_SET.sub(f" {IN_SET} ", _ROW_SPACING.sub("", latex))
-        walker = LatexWalker(latex, _context(), tolerant_parsing=True)
+        walker = _walker()(latex, _context(), tolerant_parsing=True)
         text = _Rewriter(is_name).nodes(walker.get_latex_nodes()[0])
     except RecursionError:
         raise TooLarge("the expression is nested too deeply") from None
@@ -143,6 +144,21 @@ def _with_names_of_braces(text: str) -> str:
 
     text = _LAST_MEMBER.sub(renamed, text)
     return re.sub(f"{_NAMED}[^{_END_BRACE}]*{_END_BRACE}|{_BRACE}", "", text)
+
+
+@cache
+def _walker() -> Any:
+    from pylatexenc.latexwalker import LatexToken, LatexWalker
+
+    class Walker(LatexWalker):
+        def get_token(self, pos: int, **options: Any) -> Any:
+            """In a list of nodes, ordinary characters are taken together, which is quicker."""
+            is_in_list = options.keys() == {"include_brace_chars", "parsing_state"}
+            if is_in_list and (run := _ORDINARY.match(self.s, pos)):
+                return LatexToken("char", run[0], pos, len(run[0]), "")
+            return super().get_token(pos, **options)
+
+    return Walker
 
 
 @cache

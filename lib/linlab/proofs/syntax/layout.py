@@ -64,16 +64,22 @@ def undressed(text: str) -> str:
     text = _ESCAPED.sub(lambda match: "\\" + _ESCAPE_LETTER[match[0]], text)
     text = text.encode("utf-8", "replace").decode("utf-8").translate(_FULL_WIDTH)
     text = "\n".join(map(_without_columns, text.lstrip("\ufeff").strip().splitlines()))
-    text = _QUOTE.sub("", _DRESS.sub("", _LINK.sub(r"\1", text)))
+    text = _QUOTE.sub("", _DRESS.sub("", _LINK.sub(r"\1", text) if "](" in text else text))
     text = _ALIAS.sub(r"\1 = ", _RAISED_PLUS.sub("plus ", text)).replace("%*%", "*")
-    text = _LEFT_TRANSPOSE.sub(r" \1' ", _SECOND_ALIAS.sub(r"\1 = ", text))
+    if " for " in text:
+        text = _SECOND_ALIAS.sub(r"\1 = ", text)
+    if "\\" in text or "ᵗ" in text or "{}" in text:
+        text = _LEFT_TRANSPOSE.sub(r" \1' ", text)
     text = _RAISED_LETTERS.sub(lambda m: f"^({unicodedata.normalize('NFKC', m[0])})", text)
-    text = _GRADIENT.sub(r"∇\1\2", re.sub(r"\bSUM(?![A-Za-z])", "sum", text))
+    if "grad" in text or "SUM" in text:
+        text = _GRADIENT.sub(r"∇\1\2", re.sub(r"\bSUM(?![A-Za-z])", "sum", text))
     return re.sub(r"\.\.\.+|[⋯⋮]", "…", _EMPHASIS.sub(lambda m: m[1] or m[2], text))
 
 
 def _without_columns(row: str) -> str:
     """A row of a table, with a stop for each bar that parts its cells."""
+    if "|" not in row:
+        return row
     bars = [bar.start() for bar in _COLUMN_BAR.finditer(row[:2_000])]
     bars = [at for at in bars if sum(map(row[:at].count, "([{")) <= sum(map(row[:at].count, ")]}"))]
     if not bars or not (len(bars) % 2 or (row.startswith("| ") and len(bars) > 2)):
@@ -88,9 +94,10 @@ def _without_columns(row: str) -> str:
 @memory.cached
 def spelled_out(formula: str) -> str:
     """A formula with `[a, b; c, d]`, `x_1 + … + x_n`, `E(y | X)` and their like in one notation."""
-    if formula.count("|") == len(_CONDITIONAL.findall(formula)):
+    if "|" in formula and formula.count("|") == len(_CONDITIONAL.findall(formula)):
         formula = _CONDITIONAL.sub("", formula)
-    formula = _BASE.sub(r"(1/log(\1)) log ", formula)
+    if "log_" in formula:
+        formula = _BASE.sub(r"(1/log(\1)) log ", formula)
     if ";" in formula:
         formula = _SEMICOLON_MATRIX.sub(_by_rows, formula)
     if "…" in formula:

@@ -106,6 +106,9 @@ def tokens(text: str, vocabulary: Vocabulary) -> list[Token]:
     opened: list[Token] = []
     position = 0
     while position < len(text):
+        if text[position] == " ":
+            position += 1
+            continue
         match = _TOKEN.match(text, position)
         if match is None:
             raise _stray(text, position)

@@ -30,6 +30,8 @@ _FROM_ONE = re.compile(
 
 def with_plain_limits(text: str) -> str:
     """The text with each sum's limits as the lexer reads them."""
+    if not ("Σ" in text or "∑" in text or "um" in text):
+        return text
     return _LIMITS.sub(_rewritten, _RANGE_LAST.sub(r"\1_{\3}(\2)", text))
 
 

@@ -208,8 +208,10 @@ class LineReader:
         if any(map(changed_by, self._nicknames.values())):
             whole = with_increments(whole, self._theorem, self._vocabulary.exact)
         line.text = whole
-        primed = (self._vocabulary.exact(m[1]) or "" for m in _PRIMED.finditer(whole))
-        if any(own in self._abbreviations and self._abbreviations[own].parameter for own in primed):
+        functions = [name for name, own in self._abbreviations.items() if own.parameter]
+        if functions and any(
+            self._vocabulary.exact(f) in functions for f in _PRIMED.findall(whole)
+        ):
             line.is_aside = True  # the derivative of the student's own function
             return
         name, parameter, line.text = self._definition(line, place)

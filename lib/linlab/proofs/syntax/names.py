@@ -1,6 +1,5 @@
 """The names a theorem declares: how each may be spelled and how it is typeset."""
 
-import copy
 import difflib
 import re
 import unicodedata
@@ -24,13 +23,15 @@ _MARKS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
 _TO_ASCII = str.maketrans({**GREEK, **_MARKS, **dict.fromkeys("_{}\\^, ", "")})
 _ACCENT = re.compile(r"\\(?:wide)?(hat|tilde|bar|overline)\s*\{?\s*(\\[A-Za-z]+|[^\W\d_])")
 _FONT = re.compile(r"\\(?:mathrm|mathbf|mathbb|text|operatorname|boldsymbol)|(?<=\\)var(?=epsilon)")
+_JOINT = re.compile("[_ᵢⱼ₀-₉]")
 _PARTS = re.compile(r"([A-Za-z]+?)(hat|bar|tilde|star|plus)?(?:(\d+)|_(\w+))?")
 
 
 @memory.cached
 def spelling(word: str) -> str:
     """One key for the ways to write a name: `x̄`, `\\bar{x}` and `x_bar` all give `xbar`."""
-    word = _ACCENT.sub(lambda m: m[2] + m[1].replace("overline", "bar"), _FONT.sub("", word))
+    if "\\" in word:
+        word = _ACCENT.sub(lambda m: m[2] + m[1].replace("overline", "bar"), _FONT.sub("", word))
     return unicodedata.normalize("NFKD", word).translate(_TO_ASCII)
 
 
@@ -127,7 +128,7 @@ class Vocabulary:
     @memory.cached
     def with_name(self, word: str, name: str) -> "Vocabulary":
         """A copy in which this word, however it is spelled, is this name."""
-        twin = copy.copy(self)
+        twin = memory.copied(self)
         twin._by_key = {**self._by_key, spelling(word): name}
         memory.weigh(len(twin._by_key) // 8)
         return twin
@@ -135,7 +136,7 @@ class Vocabulary:
     @memory.cached
     def with_variable(self, word: str) -> "Vocabulary":
         """A copy in which a derivative may be taken by this word too."""
-        twin = copy.copy(self.with_name(word, word))
+        twin = memory.copied(self.with_name(word, word))
         twin.functions = self.functions | {word}
         return twin
 
@@ -181,8 +182,7 @@ class Vocabulary:
         if len(key) > 24:
             return None
         # A subscript belongs to its name: mu_X is not mu times X.
-        joints = {len(spelling(word[:place])) for place, c in enumerate(word) if c == "_"}
-        joints |= {len(spelling(word[: m.start()])) for m in re.finditer("[ᵢⱼ₀-₉]", word)}
+        joints = {len(spelling(word[: m.start()])) for m in _JOINT.finditer(word)}
         readings = self._readings(key, joints)
         if len(readings) == 2 and len(readings[0]) != len(readings[1]):
             return min(readings, key=len)  # `x_iy_i` is x_i y_i, whatever else `y` may be
@@ -193,7 +193,7 @@ class Vocabulary:
         heads: dict[int, list[list[str]]] = {0: [[]]}
         for start in range(len(key)):
             for end in range(start + 1, len(key) + 1) if start in heads else ():
-                name = self._by_key.get(key[start:end]) or function_named(key[start:end])
+                name = self._by_key.get(part := key[start:end]) or function_named(part)
                 if name and end not in joints:
                     found = [*heads.get(end, ()), *([*head, name] for head in heads[start])]
                     heads[end] = sorted(found, key=len)[:2]

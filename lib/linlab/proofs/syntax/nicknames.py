@@ -1,5 +1,7 @@
 """Finds the letters that only words define, as in "write b for the ridge slope"."""
 
+from __future__ import annotations
+
 import re
 
 from linlab.proofs.syntax.latex_input import END_MATH, MATH

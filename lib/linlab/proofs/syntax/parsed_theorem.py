@@ -148,7 +148,7 @@ class ParsedTheorem:
         if others.intersection(tree.names()):
             message = f"A derivative by `{function}` needs an expression in terms of it alone."
             raise Fault(Problem.UNSUPPORTED, message)
-        if any(node.op == "diff" for node in tree.walk()):
+        if tree.has("diff"):
             raise Fault(
                 Problem.UNSUPPORTED, f"Work the inner derivative out before one by `{function}`."
             )

@@ -74,7 +74,7 @@ def parse(
     """
     settler = _Settler(vocabulary, abbreviations or {}, reread)
     found = settler.spelled_sums(settler.own_functions(tokens(text, vocabulary)))
-    parser = _parser().parse_interactive("")
+    parser = _parser().parse_interactive("").parser_state
     for token in found:
         try:
             parser.feed_token(token)  # type: ignore[arg-type]
@@ -83,7 +83,7 @@ def parse(
             message = _STRAY_COMMA if shown == "," else f"`{shown}` cannot come here."
             raise Fault(Problem.SYNTAX, message, token.start) from None
     try:
-        chain = parser.feed_token(Token("$END", "", 0, 0))  # type: ignore[arg-type]
+        chain = parser.feed_token(Token("$END", "", 0, 0), True)  # type: ignore[arg-type]
     except lark.UnexpectedInput:
         end = len(text.rstrip())
         raise Fault(Problem.SYNTAX, "The line stops before its expression ends.", end) from None
@@ -456,7 +456,9 @@ def _run_on(following: list[Token]) -> tuple[str, ...]:
 
 
 def _is_matrix(node: Node) -> bool:
-    return all(part.op == "group" and part.text == "[" for part in (node, *node.args))
+    return node.text == "[" and all(
+        part.op == "group" and part.text == "[" for part in (node, *node.args)
+    )
 
 
 def _unwrapped(factor: Node) -> Node:

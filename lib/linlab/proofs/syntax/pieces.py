@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from linlab.proofs.faults import TooLarge
 from linlab.proofs.syntax import cues
@@ -70,6 +71,7 @@ LINKING = set(
         r"\w+", "so thus hence then therefore and this that it is which donc soit also luego quindi"
     )
 )
+_GREEK = frozenset(GREEK.values())
 _BRACKETLESS = {"sum", "sqrt", "E", "Var", "det", "log", "ln", "exp", "tr"}
 # Functions that may be words too, or that the checker lacks, and must not drop as words.
 _SELDOM_CALLED = set(
@@ -80,7 +82,7 @@ _SELDOM_CALLED = set(
 _ARTICLES = {"the", "this", "that", "first", "second", "last", "each", "la", "die", "cette"}
 
 
-@dataclass
+@dataclass(slots=True)
 class Piece:
     """A word, a sign, or a bracket with all that is in it."""
 
@@ -113,7 +115,10 @@ class Scanner:
         self._defined = {
             spelling(m[1]) for m in re.finditer(rf"(?<!\w)((?>{WORD}))\s*:?=(?!>)", text)
         }
-        self._ands = [word for word, language in cues.AND.items() if language.search(text)]
+
+    @cached_property
+    def _ands(self) -> list[str]:
+        return [word for word, language in cues.AND.items() if language.search(self._text)]
 
     def pieces(self) -> list[Piece]:
         """The text's pieces, with whatever is in brackets gathered into one."""
@@ -121,6 +126,9 @@ class Scanner:
         levels: list[list[Piece]] = [[]]
         spaces, edge, in_math, row_start = 0, "", False, True
         while position < len(text):
+            if text[position] == " ":
+                spaces, position = spaces + 1, position + 1
+                continue
             match = _SCAN.match(text, position)
             assert match is not None
             group = match.lastgroup
@@ -246,11 +254,12 @@ class Scanner:
         word, vocabulary = match[0], self._vocabulary
         if word not in _ORDINARY and vocabulary.exact(word):
             return True
-        before = self._text[max(match.start() - 20, 0) : match.start()].lower().split()[-1:]
-        after = self._text[match.end() : match.end() + 12]
-        if self._text[match.start() - 1 : match.start()] in ("²", "_", "|"):
+        start, end = match.span()
+        if self._text[start - 1 : start] in ("²", "_", "|"):
             return True
-        if word in GREEK.values() and _SELDOM_CALLED.intersection(before):
+        before = self._text[max(start - 20, 0) : start].lower().split()[-1:]
+        after = self._text[end : end + 12]
+        if word in _GREEK and _SELDOM_CALLED.intersection(before):
             return True
         if word in _SELDOM_CALLED and self._has_argument(match):
             is_after_word = "".join(before).isalpha() and before[0] not in LINKING
@@ -298,7 +307,7 @@ class Scanner:
         if following is None or function[0] == "sum":
             return following is not None and re.search("_.?[ij]|[ᵢⱼ]", following[1]) is not None
         word = following[1]
-        return len(word) == 1 or word in GREEK.values() or self._vocabulary.knows(word)
+        return len(word) == 1 or word in _GREEK or self._vocabulary.knows(word)
 
     def _may_be_and(self, letter: re.Match[str]) -> bool:
         """The Spanish or Italian "and" may be a name too, but seldom after a lower-case one, or

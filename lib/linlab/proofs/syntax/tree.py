@@ -25,6 +25,7 @@ class Node:
     __slots__ = (
         "_below",
         "_names",
+        "_operations",
         "_outline",
         "args",
         "depth",
@@ -43,22 +44,26 @@ class Node:
         self.start = start
         self.end = end
         self.text = text
-        self.depth: int = 0
-        self.size: int = 1
+        depth, size = 0, 1
         for arg in args:
-            self.size += arg.size
-            if arg.depth >= self.depth:
-                self.depth = arg.depth + 1
+            size += arg.size
+            if arg.depth >= depth:
+                depth = arg.depth + 1
+        self.depth: int = depth
+        self.size: int = size
         # A tree never changes, so these are worked out once.
         self._below: tuple[Node, ...] | None = None
         self._names: tuple[str, ...] | None = None
+        self._operations: frozenset[str] | None = None
         self._outline: Outline | None = None
-        if self.depth > MAX_DEPTH:
+        if depth > MAX_DEPTH:
             raise TooLarge("the expression is nested too deeply")
-        if self.size > MAX_NODES:
+        if size > MAX_NODES:
             raise TooLarge("the expression is too long")
 
     def walk(self) -> Iterator[Node]:
+        if not self.args:
+            return iter((self,))
         if self._below is None:
             found, pending = [], list(self.args[::-1])
             while pending:
@@ -71,6 +76,12 @@ class Node:
         if self._names is None:
             self._names = tuple({node.text: 0 for node in self.walk() if node.op == "name"})
         return [*self._names]
+
+    def has(self, op: str) -> bool:
+        """Whether this operation is anywhere in the tree."""
+        if self._operations is None:
+            self._operations = frozenset([node.op for node in self.walk()])
+        return op in self._operations
 
     def loose_names(self) -> list[str]:
         """The names that stand outside every sum."""
