@@ -224,7 +224,7 @@ DOUBTS = _any_of(
 )
 # All of a sentence before a claim, if it sets no scene in which the claim is meant.
 OUTRIGHT = re.compile(
-    r"(?:\W*+\b(?:so|thus|hence|therefore|since|because|now|also|note|that|and|donc|"
+    r"(?:\W*+\b(?:so|thus|hence|therefore|since|because|now|here|also|note|that|and|donc|"
     r"(?:the|la|l') ?\w+(?: value)? (?:of|de))\b){0,6}\W*",
     re.IGNORECASE,
 )
