@@ -12,6 +12,7 @@ from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.lines import SENTENCE_END, Line
 from linlab.proofs.syntax.tree import Claim, outline
 
+_UNDONE = re.compile(r"\s*(?:expit|sigmoid)[\s({\[]*(?:log|ln)", re.IGNORECASE)
 _FORMULA = "§"
 _IS = r"\b(?:is|are|est|sont|ist|sind|es|son|è|sono)\s+(?:\w+\s+){0,2}"
 # Goals that have a name in words: the form of the goal, and how it is said. `#` is its subject.
@@ -42,6 +43,13 @@ def puts_in(claim: Claim, goal: Claim) -> bool:
         and name.text in before.names()
         and outline(before.replaced(name.text, formula)) == outline(after)
     )
+
+
+def quotes_the_inverse(step: Step, goal: Claim) -> bool:
+    """Whether a step takes `expit(logit(p))` for p, where the goal is to solve for p."""
+    name, other = sorted(step.claim.sides, key=lambda side: bool(side.meaning().args))
+    is_solved_for = name.op == goal.sides[0].op == "name" and name.text == goal.sides[0].text
+    return is_solved_for and bool(_UNDONE.match(step.line.text[other.start : other.end]))
 
 
 def is_given_as_reason(line: Line) -> bool:

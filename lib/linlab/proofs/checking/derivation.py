@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from unicodedata import normalize
 
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import entries
@@ -16,6 +17,7 @@ from linlab.proofs.checking.circularity import (
     is_given_as_reason,
     leaves_open,
     puts_in,
+    quotes_the_inverse,
 )
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.copies import restated
@@ -137,9 +139,9 @@ class Derivation:
 
     def _puts_in_goal(self, step: Step, reasons: Reasons) -> bool:
         """Whether a step uses an open goal, though it could have been had in another way."""
-        goals = enumerate(self._theorem.goals)
-        return (
-            any(puts_in(step.claim, goal.claim) for n, goal in goals if n not in self.reached)
+        goals = [g.claim for n, g in enumerate(self._theorem.goals) if n not in self.reached]
+        return any(quotes_the_inverse(step, goal) for goal in goals) or (
+            any(puts_in(step.claim, goal) for goal in goals)
             and any(reasons)
             and not any(self.goals.stated_by(r.claim) is not None for r in self.sound_results())
             and not cues.EQUIVALENT.search(step.line.words)
@@ -263,12 +265,20 @@ class Derivation:
     def reach(self, steps: list[Step]) -> None:
         """Notes the goals that these steps give. A step that proves to be a leap is refused."""
         for goal in range(len(self._theorem.goals)):
-            while goal not in self.reached:
+            while goal not in self.reached and not self._never_names_its_size(goal):
                 path = self.goals.path(goal, [step for step in steps if step in self.sound])
                 if path is None:
                     break
                 if not self.revise_leap(goal, path):
                     self.reached[goal] = path
+
+    def _never_names_its_size(self, goal: int) -> bool:
+        """`tr(I)` equals a size by algebra alone, but the proof must say which."""
+        size = self._theorem.goals[goal].equation[1].text
+        is_size = any(size in shape for shape in self._theorem.shapes.values())
+        return is_size and not re.search(
+            rf"(?<![a-z]){size}\b", normalize("NFKC", self.script.text)
+        )
 
     def revise_leap(self, goal: int, path: list[Step]) -> bool:
         """Whether steps that give a goal have a leap. It gets other reasons, or is refused."""

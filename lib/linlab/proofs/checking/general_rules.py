@@ -18,6 +18,7 @@ _CHANCE = re.compile(r"\b(?:E|Var|Cov|Corr)\b")
 _DEPENDS_ON_RANGE = re.compile(r"sqrt|abs|[√|<>≤≥]|1/2|\.5")
 _FUNCTION = re.compile("|".join(word for f in FUNCTIONS.values() for word in f.spellings))
 _SYMBOL = re.compile(r"[A-Za-z](?:_\{?\w\}?)?")
+_LONE_LETTER = re.compile(r"\b(?!E\b|I\b)[A-Za-z]\b")
 _BUDGET = 20_000
 _MAX_LENGTH = 120
 
@@ -34,7 +35,12 @@ def rule_in(line: Line, lines: list[Line]) -> Rule | None:
     """The rule that a line states, unless it has a condition that cannot be read."""
     if _is_naming(line):
         return None
+    if cues.FOR_ANY.search(line.words[-50:]) and not re.search(r"\w", line.after.split(".")[0]):
+        letters = line.rule_letters or frozenset(_LONE_LETTER.findall(line.text))
+        return Rule(line.text, letters, is_universal=True)
     place = lines.index(line)
+    if not line.rule_letters:
+        return None
     before = lines[place - 1] if place and lines[place - 1].rule_letters else None
     beside = [o for o in lines if o.sentence == line.sentence and o is not line and o is not before]
     said = " ".join([line.around, *(other.text for other in beside if other.rule_letters)])

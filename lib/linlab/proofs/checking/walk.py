@@ -83,7 +83,7 @@ class _Walk:
         return True
 
     def _take(self, line: Line) -> None:
-        if line.rule_letters and not line.is_remark:
+        if not line.is_remark and (line.rule_letters or cues.FOR_ANY.search(line.words[-50:])):
             self._check_rule(line)
         if line.fault or line.is_aside:
             self._chains.append(OpenChain(len(self._chains), line))
@@ -166,7 +166,8 @@ class _Walk:
         members, relations = line.chain.members, line.chain.relations
         if chain is None:
             chain = OpenChain(len(self._chains), line)
-            if line.chain.continues and not self._chains:
+            is_of_words = not line.leads and relations != ["="]  # as in "a square is ≥ 0"
+            if line.chain.continues and not self._chains and not is_of_words:
                 message = "A line that starts with `=` continues the one above, and there is none."
                 line.fault = Fault(Problem.SYNTAX, message, 0)
         else:

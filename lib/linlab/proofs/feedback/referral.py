@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 
 from linlab.proofs.checking.derivation import Derivation
-from linlab.proofs.checking.steps import State, Step
+from linlab.proofs.checking.steps import State, Step, rests_on
 from linlab.proofs.checking.unfolded_goals import definitions_put_in
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.numeric.refutation import refute
@@ -44,6 +44,22 @@ def unconfirmed_claim(derivation: Derivation) -> Referral | None:
             if line.is_implied:
                 claim = f"the general rule that line {line.number} gives in words"
             reason = f"The goal is proved, but the check cannot tell whether {claim} is right."
+            return Referral("unconfirmed", line.number, reason)
+    return _other_reason(derivation)
+
+
+def _other_reason(derivation: Derivation) -> Referral | None:
+    """A step that is explained at length, and follows only by a fact that the page never has."""
+    page, at_point = derivation.page, derivation.prover.theorem.facts_at_point
+    for step in rests_on(step for path in derivation.reached.values() for step in path):
+        line = step.line
+        if not step.reasons.cited or line.cites or step.copies or not line.has_reason_in_words:
+            continue
+        if page.unmentioned(step, step.reasons, derivation.script.text).difference(at_point):
+            reason = (
+                f"The goal is proved, but {_shown(line)} follows by a fact that you do not quote, "
+                "and the check cannot tell whether your words give that reason."
+            )
             return Referral("unconfirmed", line.number, reason)
     return None
 

@@ -179,7 +179,7 @@ NO_CONTRADICTION = _any_of(
 HYPOTHETICAL = _any_of(
     r"if when whenever unless case taking putting setting letting example instance e\.g "
     r"iff ssi equality égalité gleichheit als indien wanneer om när hvis når jos jeśli gdy pokud "
-    r"eğer если когда jika nếu なら とき 경우 "
+    r"eğer если когда jika nếu なら とき 경우 (?:our|my|these)_data "
     r"h_?\{?[0₀] hypoth\w+ test\w* partic[ou]l\w+ would si quand lorsque cas prenant exemple "
     r"wenn falls fall beispiel cuando caso ejemplo se quando если 若 当 "
     r"(?:for|pour|für|para|per)"
@@ -196,6 +196,12 @@ IN_THE_LIMIT = re.compile(
 FOR_ALL = re.compile(
     r"[^\w.]*for (?:all|any|every)"
     r"(?: (?:real|numbers?|random|variables?|and|\W?\w\W{0,2})){1,7} ?[.,;\n]"
+)
+# The same just before a formula, whose letters then stand for anything.
+FOR_ANY = re.compile(
+    r"for (?:all|any)(?: two)? (?:random variables|matrices|(?:real )?numbers)"
+    r"(?:,? we have)?[^\w.]*$",
+    re.IGNORECASE,
 )
 FOR_EVERY = (
     r"(?i:for (?:all|any|every)|pour tout|für (?:alle|jedes)|para todo|∀)(?: [^\W\d]{4,7})?\W*"
@@ -218,8 +224,7 @@ GIVES = _any_of(r"^\W*(?:gives|yields|donne|ergibt|liefert|da|dà)", r"(?:\W*$|[
 DENIES = _any_of(r"(?:is_false|not_true|not_the_case)_that est_faux_que es_falso_que", r"[^\w.]*$")
 # Anywhere in a sentence: what it says may be denied, or only asked for.
 DOUBTS = _any_of(
-    r"not never false wrong \w+n['’]t whether until want need must should pas faux nicht falsch "
-    r"no(?!_variance)",
+    r"not never false wrong \w+n['’]t whether until want need must should pas faux nicht falsch no",
     _WHOLE,
 )
 # All of a sentence before a claim, if it sets no scene in which the claim is meant.

@@ -51,6 +51,12 @@ _CLAIMS = [
         "The residuals are correlated with each other, though the errors are not.",
     ),
     _Claim(
+        r"residuals[^.]{0,60}(?:orthogonal to|uncorrelated with|multiplied with) "
+        r"(?:anything|(?:any|every)(?: other)? (?:column of numbers|vector|variable)(?! in| of))",
+        r"model|predictor|span|combination|space|design",
+        "The residuals are orthogonal only to the model's columns and their combinations.",
+    ),
+    _Claim(
         r"matrix multiplication (?:is commutative|commutes)|(?:all|any two) matrices commute",
         r"trace|\btr\b|diagonal|scalar|identity|here|these|1 ?(?:×|x|by) ?1",
         "The order of matrices in a product matters.",
@@ -85,7 +91,8 @@ _CLAIMS = [
     _Claim(
         r"(?:add|sum)s?(?: up)? to (?:zero|0),? (?:then |so )?(?:(?:each|both|every|all)"
         r"(?: \w+){0,2} (?:must be|is|are) (?:zero|0)|does (?:any|every) weighted sum)|"
-        r"sum (?:is|can be) (?:zero|0) only (?:when|if) (?:all )?(?:its|the|each|every) terms?",
+        r"sum (?:is|can be) (?:zero|0) only (?:when|if) (?:all )?(?:its|the|each|every) terms?|"
+        r"(?:add|sum)s?(?: up)? to (?:zero|0),? and (?:this|that) can only (?:happen|be) if each",
         r"square|negativ|posit|≥|>",
         "Terms can add up to zero though none of them is zero.",
     ),
@@ -134,7 +141,7 @@ _PATTERNS = [re.compile(rf"\b(?:{claim.words})") for claim in _CLAIMS]
 # Every claim has one of these words, and most proofs have none.
 _HINT = re.compile(
     r"pend|unabh|caus|uncorr|commut|idempot|order|any perm|invertible|unbiased|variance|of the "
-    r"|entries|to zero|to 0| only |symmetric|rther"
+    r"|entries|to zero|to 0| only |symmetric|rther|residuals"
 )
 # A sentence that denies, doubts or limits a claim, or only reports it.
 _DENIES = re.compile(

@@ -192,6 +192,9 @@ class LineReader:
             other for other in self._lines[max(place - 9, 0) : place] if other.number == line.number
         ]
         is_remark = line.bracketed or any(count_relations(other.text) for other in row)
+        # As in "mu is a constant, so this is", between two rows of one chain.
+        between = following[0].words[-200:].rpartition(line.text)[2]
+        is_remark = is_remark or bool(place and len(re.findall(r"[^\W\d]{2,}", between)) > 4)
         return not is_remark and not re.search(r"\w:\s*$", following[0].words[-9:])
 
     def _fill(self, line: Line, place: int) -> None:

@@ -72,7 +72,7 @@ LINKING = set(
     )
 )
 _GREEK = frozenset(GREEK.values())
-_BRACKETLESS = {"sum", "sqrt", "E", "Var", "det", "log", "ln", "exp", "tr"}
+_BRACKETLESS = {"sum", "sqrt", "E", "Var", "det", "log", "ln", "exp", "tr", "Tr"}
 # Functions that may be words too, or that the checker lacks, and must not drop as words.
 _SELDOM_CALLED = set(
     re.findall(
@@ -271,6 +271,7 @@ class Scanner:
             if self._is_defined(word) or after[:1] in ("(", "[", "{"):
                 return True
             is_called = after.lstrip()[:1] in ("(", "[") or word in _BRACKETLESS
+            is_called = is_called or bool(re.match(r" [A-Z] *=", after))  # as in `Trace H = k`
             return is_called and not (word.islower() and _ARTICLES.intersection(before))
         if word in _ORDINARY:
             if word in ("In", "by", "et", "en") or (word == "a" and _BEFORE_A.intersection(before)):

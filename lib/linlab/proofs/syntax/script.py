@@ -180,7 +180,8 @@ def _spoken(document: str, said: Spoken, theorem: ParsedTheorem, reader: LineRea
     if right is None or not parsed:
         return None
     line = _aside(document, said.place, f"{lefts[0]} {said.relation} {value}")
-    line.is_outright = _is_outright(line.opening)
+    line.is_outright = said.is_whole or _is_outright(line.opening)
+    line.after = "" if said.is_whole else line.after
     line.chain, *line.rereadings = (Chain(False, [left, right], [said.relation]) for left in parsed)
     line.is_implied = not subject
     return line

@@ -60,8 +60,14 @@ _COMPARED = re.compile(
 # "ȳ is a constant" may only mean that it has no index, unless its variance is spoken of.
 _CONSTANT = re.compile(
     rf"(?P<subject>{_FORMULA}) *is (?:just |only )?(?:a )?(?:constant|fixed|no[tn].?random)\b"
-    r"(?=[^.\0]{0,120}(?:(?:no|zero|without) variance|variance is (?:zero|0)|affect the variance))"
+    r"(?=[^.\0]{0,120}(?:(?:no|zero|without) variance|variance is (?:zero|0)|"
+    r"(?:affect|change) (?:a|the) variance))"
 )
+_ADD_UP = re.compile(
+    rf"\b[Tt]he (?:weights )?(?P<subject>{_FORMULA}) *(?:are \w+,? (?:so|and) they )?(?:add|sum)"
+    rf"(?: up)? to *(?P<value>{_FORMULA}|zero|one)(?= *(?:[.,;)\n]|$))"
+)
+_NUMBERS = {"zero": "0", "one": "1"}
 _VERB = re.compile(r"\b(?:equals|to|is|est|vaut|ist|es)\b[a-z\s]{0,12}(?:\0|zero)")
 
 
@@ -76,6 +82,7 @@ class Spoken(NamedTuple):
     variable: str
     value: str
     relation: str = "="
+    is_whole: bool = False  # no lead-in, and no words after it, can change what it says
 
 
 def find_spoken(document: str, formulas: list[Formula]) -> Iterator[Spoken]:
@@ -88,7 +95,13 @@ def find_spoken(document: str, formulas: list[Formula]) -> Iterator[Spoken]:
             yield Spoken(start.start, "{}", sides[0], "", sides[1], relation)
     if "variance" in words and (constant := _CONSTANT.search(words)):
         start = at[constant.start("subject")]
-        yield Spoken(start.start, "Var({})", members_of(document, start)[-1], "", "0")
+        yield Spoken(start.start, "Var({})", members_of(document, start)[-1], "", "0", "=", True)
+    if total := _ADD_UP.search(words):
+        start, other = at[total.start("subject")], at.get(total.start("value"))
+        sides = members_of(document, start)
+        sides += members_of(document, other) if other else [_NUMBERS[total["value"]]]
+        if len(sides) == 2 and re.search("_i|ᵢ", sides[0]):
+            yield Spoken(start.start, "sum({})", sides[0], "", sides[1], "=", True)
     if not _VERB.search(words):
         return
     operation, end = "", 0
@@ -102,9 +115,9 @@ def find_spoken(document: str, formulas: list[Formula]) -> Iterator[Spoken]:
         end = said.end()
         parts = [at.get(said.start(part)) for part in ("subject", "variable", "value")]
         subject, variable, value = (members_of(document, p) if p else [""] for p in parts)
-        is_whole = operation == DERIVATIVE or (subject[0] and not variable[0])
+        is_complete = operation == DERIVATIVE or (subject[0] and not variable[0])
         first = next(filter(None, parts), None)
-        if first and operation and is_whole and len(subject) == len(variable) == 1:
+        if first and operation and is_complete and len(subject) == len(variable) == 1:
             yield Spoken(first.start, operation, subject[0], variable[0], value[0] or "0")
 
 

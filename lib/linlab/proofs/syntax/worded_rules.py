@@ -9,7 +9,8 @@ from linlab.proofs.syntax.lines import SENTENCE_END
 
 _HINT = re.compile(r"all |always|ever|any |only|tou[tj]|jamais|immer|jede|niem|siempre|nunca|tod")
 _QUANTIFIES = re.compile(
-    r"\b(?:always|never|toujours|jamais|immer|niemals|siempre|nunca|only (?:when|if)|"
+    r"\b(?:always|never|toujours|jamais|immer|niemals|siempre|nunca|any other|"
+    r"only (?:happen |hold |be true |possible )?(?:when|if)|"
     r"(?<!for )(?:every|any|all)(?: [^\W\d][\w-]*){1,4} (?:is|are|has|have)|"
     r"(?:toute?|jede[rs]?|tod[oa])(?: \w+){1,3} (?:est|ist|es))\b"
 )
