@@ -35,6 +35,11 @@ def changes(world):
     return {"db0": 0.7, "db1": -1.9}
 
 
+def standardised(world):
+    u, v = world["x_i"] - world["xbar"], world["y_i"] - world["ybar"]
+    return {"a": np.sqrt(world["Syy"] / world["Sxx"]), "u_i": u, "v_i": v}
+
+
 def nothing(world):
     return {}
 
@@ -88,6 +93,15 @@ ROUTES = {
         """diff(RSS, b0)*db0 + diff(RSS, b1)*db1 = -2*sum((y_i - b0 - b1*x_i)*(db0 + x_i*db1))
         sum(y_i - b0 - b1*x_i) = 0
         sum(x_i*(y_i - b0 - b1*x_i)) = 0""",
+    ),
+    "triangle": (
+        "rho_bounded",
+        standardised,
+        "By AM-GM, with a = sqrt(Syy/Sxx), u_i = x_i - xbar and v_i = y_i - ybar:",
+        """abs(Sxy) <= sum(abs(u_i)*abs(v_i))
+        2*sum(abs(u_i)*abs(v_i)) <= a*sum(u_i^2) + sum(v_i^2)/a = a*Sxx + Syy/a = 2*sqrt(Sxx*Syy)
+        abs(Sxy) <= sqrt(Sxx*Syy)
+        rho^2 <= 1""",
     ),
     "stacked": (
         "ridge_matrix",

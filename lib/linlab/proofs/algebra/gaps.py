@@ -35,6 +35,14 @@ def oriented(claim: Claim) -> Claim:
     return Claim((claim.sides[1], claim.sides[0]), claim.relation.replace("<", ">"))
 
 
+def _unbarred(node: Node) -> Node:
+    """A product without the bars around its factors."""
+    if node.op == "abs":
+        return node.args[0]
+    is_product = node.op in ("mul", "group", "abbreviation")
+    return Node(node.op, tuple(map(_unbarred, node.args)), text=node.text) if is_product else node
+
+
 class Gaps:
     """Inequalities come with their greater side first. A matrix raises ZeroDivisionError."""
 
@@ -91,6 +99,21 @@ class Gaps:
             yield Gap(self._squares(high, low), sign)
         yield from (Gap(total, sign) for total in self.totals(gap))
 
+    def holds_term_by_term(self, claim: Claim) -> bool:
+        """Whether both sides are made of sums, and the gap between their terms has its sign."""
+        algebra = self._algebra
+        are_sums = all(any(node.op == "sum" for node in side.walk()) for side in claim.sides)
+        if claim.relation != ">=" or not are_sums or len(algebra.counts) != 1 or not self._expand:
+            return False
+        gap = self._evaluator.difference(*map(self._evaluator.value, claim.sides))
+        if not isinstance(gap, Frac):
+            return False
+        (index,) = algebra.counts
+        term = algebra.general_term(gap.num, index)
+        if term is None or index in algebra.varies(Frac(gap.den)):
+            return False
+        return not self.signs.through_roots(algebra.divide(term, Frac(gap.den))) & NEGATIVE
+
     def is_sum_of_squares(self, node: Node) -> bool:
         """Whether it is written as one, or as a variance or a squared length."""
         node = node.meaning()
@@ -137,8 +160,8 @@ class Gaps:
                 continue
             if node.op == "Var" or self._is_square(node.args[0]):
                 found[value] = None
-                if (body := node.args[0].meaning()).op == "abs" and node.op != "Var":
-                    signed = self.scalar(Node(node.op, body.args, text=node.text))
+                if node.op != "Var" and (inner := self._without_bars(node)):
+                    signed = self.scalar(inner)
                     found[self._algebra.subtract(value, self._algebra.abs(signed))] = None
                     found[self._squares(value, signed)] = None
         return [Gap(value, NONNEGATIVE) for value in found]
@@ -158,13 +181,25 @@ class Gaps:
         for node in (node for side in sides for node in side.walk()):
             if node.op == "abs":
                 signed = node.args[0]
-            elif node.op in ("sum", "E") and (body := node.args[0].meaning()).op == "abs":
-                signed = Node(node.op, body.args, text=node.text)
+            elif node.op in ("sum", "E") and (inner := self._without_bars(node)):
+                signed = inner
             else:
                 continue
             if isinstance(value := self._evaluator.value(signed), Frac):
                 ends = self._either_side(self.scalar(node), value)
                 yield from (Gap(end, NONNEGATIVE) for end in ends)
+
+    def _without_bars(self, total: Node) -> Node | None:
+        """Σ a for Σ|a|, and Σ a b/c for Σ|a| |b|/c if c is positive."""
+        term = total.args[0]
+        if not any(node.op == "abs" for node in term.walk()):
+            return None
+        signed = _unbarred(term)
+        size, value = map(self._evaluator.value, (term, signed))
+        if not (isinstance(size, Frac) and isinstance(value, Frac)):
+            return None
+        is_its_size = self._algebra.subtract(size, self._algebra.abs(value)).num.is_zero
+        return Node(total.op, (signed,), text=total.text) if is_its_size else None
 
     def _either_side(self, bound: Frac, value: Frac) -> tuple[Frac, Frac]:
         return self._algebra.subtract(bound, value), self._algebra.add(bound, value)

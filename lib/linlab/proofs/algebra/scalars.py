@@ -273,18 +273,23 @@ class Algebra(Ring):
         indices = {self.atoms[a].name for a in sums if not self.atoms[a].args[0].den.is_one}
         if len(indices) != 1 or (index := indices.pop()) not in self.counts:
             return False
-        sums = [atom for atom in sums if self.atoms[atom].name == index]
+        term = self.general_term(poly, index)
+        return term is not None and term.num.is_zero
+
+    def general_term(self, poly: Poly, index: str) -> Frac | None:
+        """A term whose sum over the index is the polynomial, if that is linear in such sums."""
+        sums = [a for a in self.degrees(poly) if self.atoms[a][:2] == ("moment", index)]
         if index in self.varies(Frac(poly)):
-            return False
+            return None
         term = ZERO
         for monomial, weight in self._split(poly, sums):
             if monomial.degree > 1:
-                return False
+                return None
             inside = next((self.atoms[a].args[0] for a in self.degrees(monomial)), None)
             term = self.add(
                 term, self.multiply(Frac(weight), inside or self.divide(ONE, self.counts[index]))
             )
-        return term.num.is_zero
+        return term
 
     def covariance(self, a: Frac, b: Frac, expand: bool) -> Frac:
         if not expand:

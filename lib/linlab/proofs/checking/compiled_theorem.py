@@ -11,9 +11,11 @@ from linlab.proofs.algebra.gaps import SIGN_OF
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.polynomials import GENERATORS
 from linlab.proofs.algebra.prover import Prover
-from linlab.proofs.algebra.ring import Frac
+from linlab.proofs.algebra.ring import ONE, Frac, constant
 from linlab.proofs.algebra.scalars import Algebra
 from linlab.proofs.algebra.signs import (
+    NONNEGATIVE,
+    NULL,
     POSITIVE,
     Solution,
 )
@@ -117,6 +119,23 @@ class CompiledTheorem:
         not_symbols = set(range(len(GENERATORS))) - symbols
         self.solution = Elimination(algebra).solve(premises, defined, not_symbols | counts)
         algebra.signs.learn(self.solution, self.assumed)
+        for index, count in algebra.counts.items() if not algebra.outer_of else ():
+            strict = (value for value, sign in self.assumed if not sign & NULL)
+            if any(self._is_zero_for_one_term(algebra, index, value) for value in strict):
+                algebra.signs.assume(algebra.subtract(count, constant(2)), NONNEGATIVE)
+
+    def _is_zero_for_one_term(self, algebra: Algebra, index: str, value: Frac) -> bool:
+        """As Sxx is, so that Sxx > 0 takes at least two observations."""
+        with suppress(ZeroDivisionError):
+            for atom, replacement in self.solution:
+                value = algebra.substitute(value, atom, replacement)
+            for atom in sorted(algebra.reach(value.num), reverse=True):
+                kind, name, args, _, _ = algebra.atoms[atom]
+                if kind == "moment" and name == index:
+                    value = algebra.substitute(value, atom, args[0])
+            (count,) = algebra.degrees(algebra.counts[index].num)
+            return algebra.substitute(value, count, ONE).num.is_zero
+        return False
 
     @cached_property
     def needs(self) -> list[list[frozenset[str]]]:

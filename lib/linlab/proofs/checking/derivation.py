@@ -6,6 +6,8 @@ import re
 from dataclasses import replace
 from unicodedata import normalize
 
+from linlab.proofs.algebra.combinations import combinations_of
+from linlab.proofs.algebra.gaps import oriented
 from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.algebra.prover import entries
 from linlab.proofs.algebra.ring import Frac
@@ -100,6 +102,8 @@ class Derivation:
             reasons = by_differentiating(self.prover, step, sound)
             if reasons is None or self.readings.is_refuted(step.claim):
                 reasons = self.search.find(step, sound) or self._as_cited(step, sound)
+            if reasons is None and is_bound and self._is_term_by_term(step):
+                reasons = Reasons()
         is_asserted = None  # until it is asked
         if reasons and reasons.cited:
             is_asserted = self.is_only_asserted(step, reasons)
@@ -136,6 +140,15 @@ class Derivation:
             reasons = self.search.find(step, self.results)
         if reasons is not None and not self.is_only_asserted(step, reasons):
             self.accept(step, reasons)
+
+    def _is_term_by_term(self, step: Step) -> bool:
+        """Whether a bound holds for each term of its sums, by a rule that is named or quoted."""
+        lines = self.script.lines[: self.script.lines.index(step.line) + 1]
+        is_argued = cues.AM_GM.search(self.script.text) or any(
+            line.rule_letters and re.search("[<>≤≥]", line.text) for line in lines
+        )
+        gaps = combinations_of(self.prover).gaps
+        return bool(is_argued) and gaps.holds_term_by_term(oriented(step.claim))
 
     def _puts_in_goal(self, step: Step, reasons: Reasons) -> bool:
         """Whether a step uses an open goal, though it could have been had in another way."""

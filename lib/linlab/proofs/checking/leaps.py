@@ -61,11 +61,16 @@ class Leaps:
             if self._is_by_analogy(step):
                 continue
             own = [other for other in used if other is not step and other not in theirs]
+            if not has_operation(step.claim.sides, "tr") and self._argues_by_rank():
+                continue  # it only prepares an argument by rank
             if not any(map(self._page.is_work, own)) and not (
                 uses_law and step.goal is None and self._has_lemma_for_law(step)
             ):
                 return step
         return self._expands_unseen(used)
+
+    def _argues_by_rank(self) -> bool:
+        return any(has_operation(step.claim.sides, "rank") for step in self._page.taken)
 
     def _only_names_sums(self, step: Step) -> bool:
         """As `sum((u_i - v_i)^2) = A - 2*C + B` does, where the goal is an inequality. The job

@@ -62,6 +62,8 @@ class Calculus:
         defining = {name for name, derived in self._theorem.derived.items() if derived}
         if all(step.support.isdisjoint(self._theorem.facts_at_point) for step in used):
             return False
+        if any(map(self._differentiates_a_multiple, used)):
+            return False
         # Putting one inner definition into another is no part of differentiating.
         points = self._prover.equations(self._theorem.facts_at_point)
         outer = {
@@ -87,6 +89,17 @@ class Calculus:
             or self._forms.quotable.issuperset(map(outline, terms_of(side)))
             or self._is_only_scaled(side)
             for side in sides
+        )
+
+    def _differentiates_a_multiple(self, step: Step) -> bool:
+        """The derivative of a student's own RSS/2 may well be a term of the statement."""
+        left, right = step.claim.sides
+        return (
+            left.op == "diff"
+            and left.args[0].op == "abbreviation"
+            and left.args[0].meaning().op == "mul"
+            and step.support.isdisjoint(self._theorem.facts_at_point)
+            and not has_operation((right, right), "diff")
         )
 
     def _is_only_scaled(self, side: Node) -> bool:

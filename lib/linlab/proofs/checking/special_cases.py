@@ -7,7 +7,10 @@ from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.numeric.refutation import cases_where, refute
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.indices import loose_letters
-from linlab.proofs.syntax.tree import FREE
+from linlab.proofs.syntax.names import spelling
+from linlab.proofs.syntax.tree import FREE, Claim
+
+_LINES_TO_SOLVE = 3
 
 
 def is_for_every_value(step: Step) -> bool:
@@ -43,7 +46,8 @@ class SpecialCases:
             return False
         if line.sentence == self.sentence:
             return True
-        if line.variables and not line.leads and not is_for_every_value(step):
+        is_of_variables = line.variables and not line.leads and not is_for_every_value(step)
+        if is_of_variables and not self._variables_cancel(step):
             return True
         if step.claim.relation != "=" and line.has_condition:
             return True
@@ -56,6 +60,13 @@ class SpecialCases:
         is_closing = len(self._derivation.reached) == len(self._theorem.goals) and not line.leads
         is_simple = is_setting or is_closing or step.claim.relation != "="
         return is_simple and cues.HYPOTHETICAL.search(line.opening) is not None
+
+    def _variables_cancel(self, step: Step) -> bool:
+        """As a model's coefficients do in the variance of its errors."""
+        if step.fault or not any(name[0] == FREE for name in step.claim.names()):
+            return False
+        values = map(self._prover.evaluator().value, step.claim.sides)
+        return not any(name[0] == FREE for name in self._prover.names(*values))
 
     def _fails_under_its_condition(self, step: Step) -> bool:
         """As in "if ρ > 0, then the slope is < 0", where the whole condition is one formula."""
@@ -83,4 +94,21 @@ class SpecialCases:
         is_unread = step.fault and step.fault.problem != Problem.FALSE
         if step.line.is_remark and (is_unread or step.line.variables):
             return True
-        return step.fault is None and is_common_knowledge(self._prover, step.claim)
+        if step.fault:
+            return False
+        return self._is_solved_next(step) or is_common_knowledge(self._prover, step.claim)
+
+    def _is_solved_next(self, step: Step) -> bool:
+        """As `2 t Sxx - 2 Sxy = 0` is, by a `t = Sxy/Sxx` that satisfies it."""
+        if not step.line.variables or step.claim.relation != "=" or is_for_every_value(step):
+            return False
+        lines, readings = self._derivation.script.lines, self._derivation.readings
+        for line in lines[lines.index(step.line) + 1 :][:_LINES_TO_SOLVE]:
+            if not line.defines or readings.undefined(value := line.chain.members[0], line):
+                continue
+            for name in sorted(name for name in step.claim.names() if name[0] == FREE):
+                if spelling(line.defines).startswith(name[1:].partition("#")[0]):
+                    left, right = (side.replaced(name, value) for side in step.claim.sides)
+                    is_defined = not any(readings.undefined(s, line) for s in (left, right))
+                    return is_defined and not readings.is_refuted(Claim((left, right)))
+        return False

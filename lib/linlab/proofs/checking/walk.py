@@ -181,6 +181,8 @@ class _Walk:
                 )
                 if not is_remark and not line.is_remark:
                     line.fault = line.fault or (line.variables[0] if line.variables else fault)
+                elif line.variables and relation:
+                    line.is_unconfirmed = True  # it may be false where it is defined
                 chain.last = chain.run = None
                 continue
             if chain.last and relation:

@@ -243,6 +243,7 @@ DIFFERENTIATES = re.compile(
 )
 # "... and so we get", just before a formula: it is a result, whatever came earlier.
 OBTAINS = _any_of("gets? gives obtains? yields finds? obtient erhalten obtenemos", r"\W*$")
+AM_GM = re.compile(r"\bAM\W{0,3}GM\b|(?i:arithmetic\W{1,3}(?:mean\W{1,3})?geometric|\bYoung\b)")
 CHAIN_RULE = re.compile(r"chain|inner|outer|inside|chaîne|intérieur|kette|cadena", re.IGNORECASE)
 HALF = re.compile(r"hal[fvb]|moitié|mitad|proportion|up to|constant factor", re.IGNORECASE)
 # All the words between two formulas, if they say that each follows from the other.

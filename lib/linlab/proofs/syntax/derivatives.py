@@ -6,6 +6,7 @@ import re
 
 from linlab.proofs.syntax.lexer import WORD
 from linlab.proofs.syntax.names import Vocabulary
+from linlab.proofs.syntax.tree import FREE
 
 _TWICE = r"(?:\s*(?:\^2|\^\{2\}|²))"
 _VARIABLE = rf"\s*\(?\s*(?>{WORD}){_TWICE}?(?:\s*\))?{_TWICE}?'?"
@@ -19,14 +20,14 @@ _PARTIAL = re.compile(r"\b([A-Za-z]+)_(?:\{(\w+)\}|(\w+))(?: ?\(\s*\w+\s*,\s*\w+
 _GRADIENT = re.compile(rf"∇\s*({WORD})")
 _CALL = re.compile(rf"((?>{WORD}))\s*\(([^()]{{1,60}})\)")
 _PRIMED = re.compile(rf"((?>{WORD}))\s*(['′]{{1,2}})(?:\s*\(([^()]{{1,20}})\))?")
-_AT_POINT = re.compile(r"\|\s*_(?:\{[^{}]*\}|\w+)")
+_AT_POINT = re.compile(r"\|\s*_(?:\{[^{}]*\}|\([^()]*\)|\w+)")
 _MAX_DERIVATIVES = 40
 
 
 def with_derivatives(formula: str, vocabulary: Vocabulary) -> str:
     """Every line holds at one point, so `RSS(b0, b1)` is `RSS`, and a bar that names it goes."""
     if not vocabulary.variables:
-        return formula
+        return formula if vocabulary.shapes else _with_fractions(formula, vocabulary)
 
     def bare(call: re.Match[str]) -> str:
         texts = call[2].replace("hat", "").split(",")
@@ -68,7 +69,11 @@ def with_derivatives(formula: str, vocabulary: Vocabulary) -> str:
     if len(vocabulary.variables) == 1:
         formula = formula if vocabulary.shapes else _PRIMED.sub(primed, formula)
         formula = formula.replace("∇", f" ∂_{{{vocabulary.variables[0]}}} ")
-    formula, position = _GRADIENT.sub(gradient, formula), 0
+    return _with_fractions(_GRADIENT.sub(gradient, formula), vocabulary)
+
+
+def _with_fractions(formula: str, vocabulary: Vocabulary) -> str:
+    position = 0
     for _ in range(_MAX_DERIVATIVES):
         if (below := _BELOW.search(formula, position)) is None:
             break
@@ -80,6 +85,11 @@ def with_derivatives(formula: str, vocabulary: Vocabulary) -> str:
 def _variable(text: str, vocabulary: Vocabulary) -> str | None:
     """The name that a derivative may be taken by. With σ² as a variable, σ is its root."""
     word = re.sub(r"[\s(){}^']", "", text).replace("²", "2")
+    if not vocabulary.variables:
+        # A student's own letter, or one observation. In `dy_i/dx_i`, each may be a name instead.
+        meant, _ = vocabulary.reindexed(word) or (vocabulary.exact(word) or " ", "")
+        is_own = meant[0] in ("=", FREE) or meant in vocabulary.index_of
+        return word if is_own and not vocabulary.exact(f"d{word}") else None
     if name := vocabulary.exact(word):
         return name if name in vocabulary.variables or name in vocabulary.functions else None
     return (
@@ -99,7 +109,7 @@ def _fraction(formula: str, below: re.Match[str], vocabulary: Vocabulary) -> str
     if above["twice"] and not second:
         first = second = re.sub(rf"{_TWICE}$", "", first.rstrip())
     names = [_variable(text, vocabulary) for text in (first, second) if text]
-    if None in names:
+    if None in names or (not vocabulary.variables and vocabulary.exact("d")):
         return None
     before, after = formula[:start], formula[end:]
     if before.rstrip()[-1:] + after.lstrip()[:1] in ("{}", "()"):

@@ -4,6 +4,8 @@ Where a second letter runs over the same terms, as in Σ_i Σ_j x_i x_j, a name 
 sum has the index `i@j`.
 """
 
+from contextlib import suppress
+
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax.lexer import unknown_limits
 from linlab.proofs.syntax.names import Vocabulary
@@ -73,6 +75,15 @@ def loose_letters(node: Node, vocabulary: Vocabulary) -> dict[str, set[str]]:
         return {}
     letters = free_letters(node, vocabulary)
     return {letter: indices for letter, indices in letters.items() if letter not in indices}
+
+
+def in_own_letter(members: list[Node], vocabulary: Vocabulary) -> list[Node]:
+    """A chain that is all about observation j says the same of observation i."""
+    letters = {letter for member in members for letter in free_letters(member, vocabulary)}
+    if len(letters) == 1 and (own := vocabulary.indices[0]) not in letters:
+        with suppress(Fault):
+            return [relettered(member, {min(letters): own}, vocabulary) for member in members]
+    return members
 
 
 def require_own_letters(node: Node, vocabulary: Vocabulary) -> None:

@@ -5,6 +5,7 @@ import unicodedata
 from itertools import count
 
 from linlab.proofs import memory
+from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, ROW
 
 # What Python makes of \beta, \frac, \rho and the like in a string that is not raw.
 _ESCAPED = re.compile(
@@ -37,6 +38,14 @@ _LEFT_TRANSPOSE = re.compile(
 )
 # A pseudo-inverse, which the student has to define.
 _RAISED_PLUS = re.compile(r"(?<=[A-Z])(?:\^\{\s*(?:\+|\\dagger)\s*\}|\^(?:\+|\\dagger|†)|[⁺†])")
+_TAG = r"(?:\d{1,2}|[ivx]{1,4}|[*∗]+|[A-D])"
+# Dots or dashes that lead to an equation's number, and dots that lead to words.
+_LEADER = re.compile(
+    rf"(?:…|--|—)[-…—. {GAP}]{{0,80}}+(?=[(\[](?i:eq[a-z]*\.? ?)?{_TAG}[)\]]"
+    rf"[ .,{GAP}]*+(?:[\n{END_MATH}{ROW}]|$))|… +(?=QED|[a-z]{{2,}} [a-z])"
+)
+_DOTTED_SIDE = re.compile(r"\b([LR])\.H\.S\b(?:\.(?= *\W?=))?")
+_STARRED = re.compile(r"(?<![\w*])([^\W\d_])\* *=")
 
 _SEMICOLON_MATRIX = re.compile(r"\[([^\[\];=]+(?:;[^\[\];=]+)+)\]")
 _MATRIX = re.compile(
@@ -56,6 +65,7 @@ _REPEATED = re.compile(
 _RAISED_LETTERS = re.compile(r"(?<=e)[⁺⁻⁽⁾⁰¹²³⁴-⁹]*[ᵃ-ᵡᶜᶠᶻʰ-ʸˡˢˣⁿⁱ][⁺⁻⁽⁾⁰¹²³⁴-⁹ᵃ-ᵡᶜᶠᶻʰ-ʸˡˢˣⁿⁱ]*")
 _GRADIENT = re.compile(r"(?<!\\)\bgrad(?: (\w{1,8})|\((\w{1,8})\))(?= *=)")
 _BASE = re.compile(r"log_\{?(\w)(?:\}|\b)")
+_INVERSE_LOGIT = re.compile(r"logit *(?:\^(?:-1|\{-1\}|\(-1\))|⁻¹) *(?=\()")
 _CONDITIONAL = re.compile(r"\s*\|\s*[XZx]\s*(?=[)\]])")
 
 
@@ -66,14 +76,29 @@ def undressed(text: str) -> str:
     text = "\n".join(map(_without_columns, text.lstrip("\ufeff").strip().splitlines()))
     text = _QUOTE.sub("", _DRESS.sub("", _LINK.sub(r"\1", text) if "](" in text else text))
     text = _ALIAS.sub(r"\1 = ", _RAISED_PLUS.sub("plus ", text)).replace("%*%", "*")
+    text = text.replace("″", "''")
     if " for " in text:
         text = _SECOND_ALIAS.sub(r"\1 = ", text)
     if "\\" in text or "ᵗ" in text or "{}" in text:
         text = _LEFT_TRANSPOSE.sub(r" \1' ", text)
     text = _RAISED_LETTERS.sub(lambda m: f"^({unicodedata.normalize('NFKC', m[0])})", text)
+    for letter in dict.fromkeys(_STARRED.findall(text) if "* =" in text or "*=" in text else ()):
+        text = re.sub(rf"(?<![^\W\d]){letter}\*(?= *[)=,^²]|\.\s)", f"{letter}star", text)
     if "grad" in text or "SUM" in text:
         text = _GRADIENT.sub(r"∇\1\2", re.sub(r"\bSUM(?![A-Za-z])", "sum", text))
     return re.sub(r"\.\.\.+|[⋯⋮]", "…", _EMPHASIS.sub(lambda m: m[1] or m[2], text))
+
+
+def with_plain_tags(document: str) -> str:
+    """The text with a gap for the dots of `a = b …(1)`, and `LHS` for `L.H.S.`"""
+
+    def gap(leader: re.Match[str]) -> str:
+        before = document[: leader.start()][-40:].rstrip(f" {MARKERS}")
+        return leader[0] if before.endswith(tuple("+-−*,=")) else " ; "
+
+    if "…" in document or "--" in document or "—" in document:
+        document = _LEADER.sub(gap, document)
+    return _DOTTED_SIDE.sub(r"\1HS", document) if ".H.S" in document else document
 
 
 def _without_columns(row: str) -> str:
@@ -96,6 +121,8 @@ def spelled_out(formula: str) -> str:
     """A formula with `[a, b; c, d]`, `x_1 + … + x_n`, `E(y | X)` and their like in one notation."""
     if "|" in formula and formula.count("|") == len(_CONDITIONAL.findall(formula)):
         formula = _CONDITIONAL.sub("", formula)
+    if "logit" in formula:
+        formula = _INVERSE_LOGIT.sub("expit", formula)
     if "log_" in formula:
         formula = _BASE.sub(r"(1/log(\1)) log ", formula)
     if ";" in formula:

@@ -6,13 +6,16 @@ variable stands for any number, so a claim about it must hold whatever its value
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
 from linlab.proofs import memory
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.columns import entry_of
 from linlab.proofs.syntax.derivatives import with_derivatives
+from linlab.proofs.syntax.eigenvectors import Eigenpair, find_eigenpair
 from linlab.proofs.syntax.entries import UnreadEntries, with_entries_apart
 from linlab.proofs.syntax.increments import changed_by, with_increments
 from linlab.proofs.syntax.indices import KRONECKER
@@ -40,11 +43,17 @@ _DEFINITION = re.compile(
     rf"(?P<name>(?P<word>(?>{WORD}))(?:\^\{{?2\}}?|²)?)\s*(?:\(\s*(?P<parameter>{WORD})\s*\)\s*)?"
     r"(?P<sign>:=|≔|≡|=)\s*"
 )
-_NAMED_AFTER = re.compile(rf"(?<=[^<>!:=])\s*=(?P<sign>:)?\s*(?P<name>{WORD})\s*$")
-# `c0 = b0 + d0` defines d0.
-_SHIFTED = re.compile(
-    rf"(?P<whole>(?>{WORD}))\s*=\s*(?P<part>(?>{WORD}))\s*(?P<sign>[-−+])\s*(?P<name>{WORD})\s*"
+_NAMED_AFTER = re.compile(
+    rf"(?<=[^<>!:=])\s*(?:(?P<sign>=:|:=|[≡≔])|=)\s*(?P<name>(?>{WORD}))\s*"
+    rf"(?:\(\s*(?P<parameter>{WORD})\s*\)\s*)?$"
 )
+# Unlike Φ, these letters may be said to equal a result without claiming anything.
+_FUNCTION_LETTER = re.compile("[A-Za-zΛσ]|Lambda|sigma")
+# `c0 = b0 + d0` defines d0, and `y_i = E(y_i) + u_i` defines u_i.
+_SHIFTED = re.compile(
+    rf"(?P<whole>[^=<>≤≥:!]+)=(?P<part>[^=<>≤≥]+)(?P<sign>[-−+])\s*(?P<name>{WORD})\s*"
+)
+_SAYS_WHICH = re.compile(r"([A-Za-z]{2,5})\s*:?=\s*([A-Za-z]{2,12})(?:_\{?e\}?)?\s*")
 _OF_AN_ANGLE = re.compile(rf"\b(?:cos|sin)(?:\^\{{?2\}}?|²)?[\s(]*({WORD})")
 _PRIMED = re.compile(r"\b(\w)['′]+\(")
 _PLACEHOLDER = re.compile(r"[^\W\d_][a-zà-ÿ]{3,}")
@@ -76,6 +85,7 @@ class LineReader:
         self._abbreviations: dict[str, Abbreviation] = {}
         self._ahead: set[Line] = set()  # the definitions that were read before their turn
         self._free: set[str] = set()  # the variables, which may be given one value after another
+        self._eigenpair: Eigenpair | None = None
         self._symbols = 0
         self._place = 0  # of the line whose turn it is
         self._times_parsed: Counter[str] = Counter()
@@ -111,7 +121,7 @@ class LineReader:
                 self._read_worded(place, kept)
             if is_lone:
                 continue
-            if re.match(r"det\s*[<>!≠]", line.text):
+            if re.match(r"det\s*[<>!≠]", line.text) or self._explains_a_function(line.text):
                 continue
             try:
                 steps += max(claims, 1)
@@ -130,6 +140,13 @@ class LineReader:
             if steps > MAX_STEPS or self._symbols > MAX_SYMBOLS:
                 break
         return kept
+
+    def _explains_a_function(self, text: str) -> bool:
+        """As `log = ln` and "log = natural log" do."""
+        if not (match := _SAYS_WHICH.fullmatch(text)):
+            return False
+        first, second = map(self._own.function, match.groups())
+        return first is not None and (first == second or match[2] == "natural")
 
     def _read_worded(self, place: int, kept: list[Line]) -> None:
         """After "which equals", a formula may go on from the one before, a chain or a goal."""
@@ -203,23 +220,37 @@ class LineReader:
             raise TooLarge("the line is too long")
         text = spelled_out(line.text)
         if self._theorem.abstract:
+            pair = self._eigenpair = self._eigenpair or find_eigenpair(text, self._theorem)
+            if pair and pair.is_subject_of(text) and not any(map(self._is_taken, pair[1:])):
+                with suppress(UnknownName):
+                    self._count(len(text))
+                    line.text, line.chain = (
+                        text,
+                        pair.read(text, self._theorem, self._abbreviations),
+                    )
+                    line.is_aside = pair.is_a_case(text)
+                    return
             named = _DEFINITION.match(text)
             is_new = named and (named["sign"] != "=" or self._is_introduced(line, named["name"]))
             kept = named.end() if named and is_new else 0
             text = text[:kept] + with_entries_apart(text[kept:], self._vocabulary)
-        whole = with_derivatives(text, self._variables)
+        whole = with_derivatives(text, self._variables if self._own.variables else self._vocabulary)
         if any(map(changed_by, self._nicknames.values())):
             whole = with_increments(whole, self._theorem, self._vocabulary.exact)
         line.text = whole
         functions = [name for name, own in self._abbreviations.items() if own.parameter]
-        if functions and any(
-            self._vocabulary.exact(f) in functions for f in _PRIMED.findall(whole)
+        has_slopes = not (self._own.variables or self._own.shapes)
+        if (
+            functions
+            and not has_slopes
+            and any(self._vocabulary.exact(f) in functions for f in _PRIMED.findall(whole))
         ):
-            line.is_aside = True  # the derivative of the student's own function
+            line.is_aside = True  # a derivative that cannot be worked out as it is read
             return
         name, parameter, line.text = self._definition(line, place)
         # Each function has a parameter of its own, so that it captures no other variable.
-        outside, bound = self._vocabulary, f"{FREE}{parameter}#{place}"
+        outside = self._vocabulary
+        bound = self._own.exact(parameter or "") or f"{FREE}{parameter}#{place}"
         if parameter:
             self._vocabulary = outside.with_name(parameter, bound)
         try:
@@ -233,10 +264,20 @@ class LineReader:
             line.text = whole
         elif name and not line.chain.continues:
             line.defines = name
-            self._define(name, Abbreviation(line.chain.members[0], bound if parameter else None))
+            # Of `p = 1/(1 + exp(-z)) =: F(z)`, it is the last member that has the parameter.
+            bodies = (m for m in line.chain.members[::-1] if whole.startswith(line.text))
+            body = next((m for m in bodies if bound in m.names()), line.chain.members[0])
+            self._define(
+                self._in_own_letter(name), Abbreviation(body, bound if parameter else None)
+            )
             self._define_root(name, line.chain.members[0])
             if name in _SIDES:
                 self._start_from_goal(line, _SIDES.index(name))
+
+    def _in_own_letter(self, name: str) -> str:
+        """To define `w_j` is to define `w_i`."""
+        indices = self._own.indices
+        return re.sub(r"_\{?[jk]\}?$|ⱼ$", f"_{indices[0]}", name) if len(indices) == 1 else name
 
     def _define_root(self, square: str, value: Node) -> None:
         """`se^2 = ...` names its root too, if the proof has `se` alone."""
@@ -379,13 +420,15 @@ class LineReader:
         return False
 
     def _define_term(self, word: str) -> bool:
-        """Where a function `l` is a sum, `l_i` is its i-th term."""
+        """Where a function `l` is a sum, `l_i` is its i-th term. Of a column, it is the entry."""
         key = spelling(word)
-        total = self._theorem.definitions.get(self._own.exact(key[:-1]) or "")
-        if total is None or total.op != "sum" or key[-1] not in self._own.indices:
+        whole = self._vocabulary.exact(key[:-1]) or ""
+        total, column = self._theorem.definitions.get(whole), self._abbreviations.get(whole)
+        term = total.args[0] if total and total.op == "sum" else column and entry_of(column.body)
+        if term is None or key[-1] not in self._own.indices:
             return False
         is_new = f"={word}" not in self._abbreviations
-        self._define(word, Abbreviation(total.args[0]))
+        self._define(word, Abbreviation(term))
         return is_new
 
     def _definition(self, line: Line, place: int) -> tuple[str | None, str | None, str]:
@@ -403,22 +446,54 @@ class LineReader:
                 return None, None, text  # the square of a name
             elif line in self._ahead or self._is_new(name, declared, place):
                 return name, None, rest
-        if (match := _SHIFTED.fullmatch(text)) and self._is_used(match["name"], place):
-            taken = list(map(self._is_taken, match.group("whole", "part", "name")))
-            if taken == [True, True, False]:
-                ends = ("whole", "part") if match["sign"] == "+" else ("part", "whole")
-                return match["name"], None, " - ".join(match.group(*ends))
+        if (match := _SHIFTED.fullmatch(text)) and self._is_solved_for(match, place):
+            whole, part = (f"({side.strip()})" for side in match.group("whole", "part"))
+            return (
+                match["name"],
+                None,
+                f"{whole} - {part}" if match["sign"] == "+" else f"{part} - {whole}",
+            )
         if (match := _NAMED_AFTER.search(text[-60:])) and not re.match(RELATION, text):
-            name = match["name"]
-            is_meant = match["sign"] or (len(name) == 1 and self._is_used(name, place))
+            name, parameter = match["name"], match["parameter"]
+            if parameter:
+                is_meant = match["sign"] or (
+                    _FUNCTION_LETTER.fullmatch(name) and count_relations(text) > 1
+                )
+                is_meant = is_meant and self._is_new_function(name, parameter, True)
+            else:
+                is_meant = match["sign"] or (len(name) == 1 and self._is_used(name, place))
             if is_meant and not self._is_taken(name):
-                return name, None, text[: -len(match[0])]
+                return name, parameter and spelling(parameter), text[: -len(match[0])]
         return None, None, text
+
+    def _is_solved_for(self, shifted: re.Match[str], place: int) -> bool:
+        """Whether the last term of an equation is a new name, and nothing else defines it."""
+        whole, part, name = (text.strip() for text in shifted.group("whole", "part", "name"))
+        if self._is_taken(name) or not self._is_used(name, place):
+            return False
+        if not re.fullmatch(WORD, whole):
+            # As in `y_i - ybar = b (x_i - xbar) + e_i`, and not in a rule about other letters.
+            terms = (self._own.exact(word) for word in re.findall(WORD, whole))
+            if not any(term in self._own.index_of for term in terms) or spelling(name)[1:] != "i":
+                return False
+        elif not self._is_taken(whole):
+            return False
+        if re.fullmatch(WORD, part) and self._is_taken(part):
+            return True
+        later = (_DEFINITION.match(line.text) for line in self._lines[place + 1 :])
+        is_defined = any(match and spelling(match["name"]) == spelling(name) for match in later)
+        return bool(_LETTER.fullmatch(name)) and not is_defined and not self._is_misspelt(name)
 
     def _is_new_function(self, name: str, parameter: str, declared: bool) -> bool:
         """Without "let", `f(d) = 0` is a claim if d already stands for something."""
-        if self._is_taken(name) or self._own.knows(parameter) or parameter in "ij":
+        if self._is_taken(name) or parameter in "ij":
             return False
+        if self._own.knows(parameter):
+            # As `f(p) = log(p/(1 - p))`, where there are only numbers.
+            own = self._own
+            return bool(own.exact(parameter)) and not (
+                own.indices or own.random or own.variables or self._theorem.shapes
+            )
         meaning = self._vocabulary.exact(parameter) or self._vocabulary.reindexed(parameter)
         return declared or not meaning or meaning[0] == FREE
 
@@ -431,9 +506,11 @@ class LineReader:
 
     def _is_taken(self, name: str) -> bool:
         vocabulary = self._vocabulary
-        return bool(
-            vocabulary.knows(name) or vocabulary.resolve(name) or vocabulary.reindexed(name)
-        )
+        if vocabulary.knows(name) or vocabulary.reindexed(name):
+            return True
+        # `XXinv` is no product, since its function would have no argument.
+        parts = vocabulary.resolve(name)
+        return bool(parts and (vocabulary.exact(parts[-1]) or not vocabulary.function(parts[-1])))
 
     def _is_new(self, name: str, declared: bool, place: int) -> bool:
         """Without "let", a line about a known name is a claim, and a misspelt name is not new."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from linlab.proofs import memory
 from linlab.proofs.syntax.functions import function_named
+from linlab.proofs.syntax.tree import Node
 
 GREEK = dict(
     zip(
@@ -84,6 +85,7 @@ class Vocabulary:
             str, tuple[int | str, int | str]
         ] = {}  # of matrices known only by name
         self.notation = frozenset[str]()
+        self.definitions: Mapping[str, Node] = {}  # of the names that one fact defines
         self.unit_column = ""  # u, if a fact defines an entry h_ii as u'H u
         self.latex = {name: latex.get(name) or default_latex(name) for name in names}
         self.index_of = dict(index_of)

@@ -23,6 +23,12 @@ _LETTER_BEFORE = re.compile(
     rf"(?:^|[(,;:.\n]|[A-Za-z]{{2}} )[ {MATH}]*(?P<letter>[^\W\d_])[ {END_MATH}]*(?:stands? )?$"
 )
 _FUNCTION_OF = re.compile(rf"(?<!\w)((?>{WORD})) *\( *((?>{WORD})) *, *((?>{WORD})) *\) *:?=")
+_MULTIPLE = re.compile(rf"[ ({{]*[\d½]|[^=,.;\n{END_MATH}]*/")
+# "min Q(a, b) = ..." sets the problem, and its equation defines Q.
+_PROBLEM = re.compile(
+    r"(?<!arg)(?<!arg )\bmin(?:_\{(?:[^{}\n]|\{\w{1,8}\}){1,40}\}|_\([^()\n]{1,40}\)| ) *"
+    rf"(?=(?>{WORD}) *(?:\([^()\n]{{1,40}}\) *)?:?=(?![^=\n]{{0,9}}min))"
+)
 
 
 def with_nicknames(text: str, theorem: ParsedTheorem) -> tuple[str, dict[str, str]]:
@@ -47,6 +53,8 @@ def with_nicknames(text: str, theorem: ParsedTheorem) -> tuple[str, dict[str, st
         return match[0].replace("=", " is", 1)
 
     text = _DESCRIBED.sub(described, text)
+    if theorem.facts_at_point:
+        text = _without_own_arguments(_PROBLEM.sub("", text), theorem)
     for match in _NICKNAME.finditer(text):
         meant = _titled(match["title"].lower(), theorem)
         is_spelt_out = re.match(rf"\W*{re.escape(match['word'])}\s*:?=", text[match.end() :])
@@ -66,6 +74,17 @@ def _titled(title: str, theorem: ParsedTheorem) -> str | None:
     return meant[0] if len(meant) == 1 and meant[0] in theorem.vocabulary.latex else None
 
 
+def _without_own_arguments(text: str, theorem: ParsedTheorem) -> str:
+    """`J(b0, b1) = (1/2) RSS` is not the theorem's function, but abbreviates a multiple of it."""
+    vocabulary = theorem.vocabulary
+    for match in _FUNCTION_OF.finditer(text):
+        name, *letters = match.groups()
+        is_own = list(map(vocabulary.exact, letters)) == vocabulary.variables
+        if is_own and not vocabulary.knows(name) and _MULTIPLE.match(text, match.end()):
+            return text.replace(match[0].rstrip(":= "), f"{name} ")
+    return text
+
+
 def _generic_arguments(text: str, theorem: ParsedTheorem) -> dict[str, str]:
     """`Q(a, b) = ...` is taken for the theorem's function, which the line must then bear out."""
     vocabulary = theorem.vocabulary
@@ -73,7 +92,10 @@ def _generic_arguments(text: str, theorem: ParsedTheorem) -> dict[str, str]:
         for match in _FUNCTION_OF.finditer(text) if len(variables) == 2 else ():
             name, *letters = match.groups()
             is_meant = vocabulary.exact(name) == function or not vocabulary.knows(name)
-            if is_meant and not any(map(vocabulary.knows, letters)):
+            are_own = list(map(vocabulary.exact, letters)) == variables and not vocabulary.knows(
+                name
+            )
+            if are_own or (is_meant and not any(map(vocabulary.knows, letters))):
                 pairs = zip([name, *letters], [function, *variables], strict=True)
                 return {word: own for word, own in pairs if not vocabulary.knows(word)}
     return {}

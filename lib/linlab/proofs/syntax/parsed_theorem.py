@@ -95,6 +95,12 @@ class ParsedTheorem:
         self.abstract = bool(self.shapes) and not self.explicit
         self.vocabulary.shapes = self.shapes if self.abstract else {}
         self.vocabulary.notation = frozenset(self.notation)
+        equations = (w.equation for group in self.facts.values() for w in group)
+        self.vocabulary.definitions = self.notation | {
+            name.text: body
+            for name, body in equations
+            if name.op == "name" and name.text in self.fact_defining
+        }
         for name, body in (written.equation for written in self.written):
             is_entry = self.abstract and spec["latex"].get(name.text, "").endswith("_{ii}")
             if is_entry and body.op == "mul" and len(body.names()) == 2:

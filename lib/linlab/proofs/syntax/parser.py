@@ -11,10 +11,16 @@ from lark.lexer import Lexer
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax.entries import in_matrices, letters_of
 from linlab.proofs.syntax.functions import FUNCTIONS
-from linlab.proofs.syntax.indices import relettered, require_own_letters, with_own_index
+from linlab.proofs.syntax.indices import (
+    in_own_letter,
+    relettered,
+    require_own_letters,
+    with_own_index,
+)
 from linlab.proofs.syntax.lexer import Token, tokens
 from linlab.proofs.syntax.names import Vocabulary, spelling
-from linlab.proofs.syntax.tree import Node, outline
+from linlab.proofs.syntax.slopes import by_letter, by_observation
+from linlab.proofs.syntax.tree import FREE, Node, outline
 
 _GRAMMAR = """
 chain: RELATION? sum (RELATION sum)*
@@ -91,6 +97,8 @@ def parse(
     if vocabulary.shapes:
         written, members = members, [in_matrices(member, vocabulary) for member in members]
         chain = chain._replace(had_entries=members != written)
+    if len(vocabulary.indices) == 1 and any("@" in token.value for token in found):
+        members = in_own_letter(members, vocabulary)
     if not (pairs and len(vocabulary.indices) == 1):
         for member in members:
             require_own_letters(member, vocabulary)
@@ -236,15 +244,14 @@ class _Settler:
         return usual != (notation in self._reread)
 
     def own_functions(self, found: list[Token]) -> list[Token]:
-        """Makes a call of `g(b)`, which the lexer takes for a product."""
+        """Makes a call of `g(b)` or `g'(b)`, which the lexer takes for a product."""
         for place in reversed(range(len(found) - 2)):
             token, own = found[place], self._abbreviations.get(found[place].value)
-            if (
-                own
-                and own.parameter
-                and [t.type for t in found[place + 1 : place + 3]] == ["BESIDE", "OPEN"]
-            ):
-                found[place : place + 2] = [token._replace(type="FUNCTION")]
+            if own and own.parameter:
+                primes = len(list(takewhile(lambda t: t.type == "PRIME", found[place + 1 :])))
+                end = place + primes + 2
+                if [t.type for t in found[end - 1 : end + 1]] == ["BESIDE", "OPEN"]:
+                    found[place:end] = [Token("FUNCTION", token.value + "'" * primes, *token[2:])]
         return found
 
     def spelled_sums(self, found: list[Token]) -> list[Token]:
@@ -271,8 +278,11 @@ class _Settler:
                 "abbreviation", (body,), node.start, node.end, f"={spelling(own)[1:-1]}_{letter}"
             )
         if op == "name" and text in self._abbreviations:
-            if self._abbreviations[text].parameter:
-                raise Fault(Problem.SYNTAX, f"`{text[1:]}` needs its argument.", node.start)
+            if parameter := self._abbreviations[text].parameter:
+                # A bare `g` is `g(b)`, at whatever b now stands for.
+                now = self._vocabulary.exact(parameter.lstrip(FREE).partition("#")[0])
+                argument = Node("name", (), node.start, node.end, now or parameter)
+                return self._applied(Node("applied", (argument,), node.start, node.end, text))
             long_form = self._abbreviations[text].body.moved(node.start, node.end)
             return Node("abbreviation", (long_form,), node.start, node.end, text)
         if not args:
@@ -314,10 +324,25 @@ class _Settler:
             arguments = dict(zip("uv", map(Node.bare, settled.args), strict=False))
             value = _formula(op).moved(node.start, node.end).with_values(arguments)
             return Node("group", (value,), node.start, node.end, "(")
+        if op == "diff" and not self._vocabulary.variables and (slope := self._slope(settled)):
+            return slope
         if op == "diff" and text in self._abbreviations:
             return self._by_own_variable(settled)
         is_of_sequences = op == "sum" and not self._vocabulary.shapes
         return with_own_index(settled, self._vocabulary) if is_of_sequences else settled
+
+    def _slope(self, derivative: Node) -> Node | None:
+        """By a student's own letter or by one observation, where the theorem has no variables."""
+        vocabulary, (body,), word = self._vocabulary, derivative.args, derivative.text
+        variable = vocabulary.exact(word) or "@".join(vocabulary.reindexed(word) or [word])
+        variable = word if word[:1] in ("=", FREE) or "@" in word else variable
+        if variable[:1] in ("=", FREE) and any(part.text == variable for part in body.walk()):
+            slope = by_letter(body, variable)
+        elif variable.partition("@")[0] in vocabulary.index_of and len(vocabulary.indices) == 1:
+            slope = by_observation(body, variable, vocabulary)
+        else:
+            return None
+        return Node("group", (slope,), text="(").moved(derivative.start, derivative.end)
 
     def _by_own_variable(self, derivative: Node) -> Node:
         """By the chain rule, where the student has changed the theorem's only variable."""
@@ -332,8 +357,10 @@ class _Settler:
 
     def _applied(self, node: Node) -> Node:
         """A student's function, with its argument put in."""
-        (body, parameter), argument = self._abbreviations[node.text], self.settle(node.args[0])
-        vocabulary = self._vocabulary
+        name, vocabulary = node.text.rstrip("'"), self._vocabulary
+        (body, parameter), argument = self._abbreviations[name], self.settle(node.args[0])
+        for _ in node.text[len(name) :]:
+            body = by_letter(body, parameter or "")
         if any(
             n in vocabulary.index_of or n in vocabulary.random or "@" in n
             for n in argument.loose_names()

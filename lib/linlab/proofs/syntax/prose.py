@@ -94,7 +94,8 @@ class _Finder:
             is_compound = run[-1].text == "-" and not (item.spaces or run[-1].spaces)
             if is_compound and not _has_relation(run) and self._is_plain_word(item.text):
                 return False
-            return not is_dash and item.text.lower() != "by" and not item.edge
+            is_apart = item.edge and item.text not in ("LHS", "RHS")
+            return not is_dash and item.text.lower() != "by" and not is_apart
         if not run and (item.text.lower() in LINKING or item.text[0] > "\u03ff"):
             return False
         if after is None or (after.edge and (after.kind != Kind.RELATION or run)):

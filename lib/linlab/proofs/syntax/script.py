@@ -9,15 +9,18 @@ from linlab.proofs import memory
 from linlab.proofs.faults import Fault, Problem, TooLarge
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.calls import without_arguments
-from linlab.proofs.syntax.columns import with_bold_ones, with_columns
+from linlab.proofs.syntax.code_habits import without_code
+from linlab.proofs.syntax.columns import with_bold_names, with_columns
 from linlab.proofs.syntax.false_claims import find_false_claims
 from linlab.proofs.syntax.increments import find_increments
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, MATH, ROW, WRAP, plain_document
-from linlab.proofs.syntax.layout import undressed
+from linlab.proofs.syntax.layout import undressed, with_plain_tags
 from linlab.proofs.syntax.lexer import NO_PRODUCTS
 from linlab.proofs.syntax.limits import with_plain_limits
 from linlab.proofs.syntax.line_reader import MAX_STEPS, LineReader
 from linlab.proofs.syntax.lines import SENTENCE_END, Line, count_relations
+from linlab.proofs.syntax.matrix_rows import with_rows_as_columns
+from linlab.proofs.syntax.models import with_model
 from linlab.proofs.syntax.names import spelling
 from linlab.proofs.syntax.nicknames import with_nicknames
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
@@ -75,12 +78,15 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
             raise TooLarge(f"it has over {MAX_CHARACTERS} characters")
         memory.weigh(len(text) // 50)
         typed = undressed(text)
-        document = plain_document(with_bold_ones(typed, theorem), theorem.vocabulary.knows)
+        document = with_bold_names(without_code(typed, theorem), theorem)
+        document = plain_document(document, theorem.vocabulary.knows)
         for written, plain in theorem.respellings:
             document = written.sub(plain, document)
+        document = with_plain_tags(document)
         document, columns = with_columns(with_plain_limits(document), theorem)
         document = with_products(document, theorem, bool(columns))
-        document = with_ranks(document) if theorem.abstract else document
+        if theorem.abstract:
+            document = with_rows_as_columns(with_ranks(document), theorem.vocabulary)
         for written, name in theorem.aliases:
             document = written.sub(f" {name} ", document)
         document = without_arguments(document, theorem)
@@ -88,10 +94,11 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
             _SHAPE.sub("", document) if theorem.shapes else _PRIMED_DELTA.sub(r"\1_r", document)
         )
         document, nicknames = with_nicknames(document, theorem)
+        document, coefficients = with_model(document, theorem)
         increments = find_increments(document, theorem)
-        nicknames |= increments
+        nicknames |= increments | coefficients
         vocabulary = theorem.vocabulary.with_name("I", "I") if columns else theorem.vocabulary
-        for word in increments:
+        for word in increments | coefficients:
             vocabulary = vocabulary.with_name(word, word)
         whole, document = document, masked(document, vocabulary)
         formulas = find_formulas(document, vocabulary, theorem.citable)
