@@ -55,7 +55,7 @@ _ENTRIES = ("entries", "components", "coordinates", "elements")
 # "u and v the columns with entries A and B"
 _TWO = re.compile(
     rf"(?<![\w'’]){_LETTER}(?:,| and) {_LETTER}"
-    rf"((?:{_FILLER}){{0,6}}?{_SPACE}{{1,8}}+(?:{'|'.join(_ENTRIES)})(?: are)?) +"
+    rf"((?:{_FILLER}| n-vectors){{0,6}}?{_SPACE}{{1,8}}+(?:{'|'.join(_ENTRIES)})(?: are)?) +"
     rf"({_VALUE})(?:,| and) +({_VALUE})"
 )
 _BRACKET = r"\((?:[^()=\n]|\([^()=\n]{0,80}\)){1,200}+\)"

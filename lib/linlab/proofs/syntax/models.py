@@ -15,7 +15,7 @@ _TERM = r"[^\W\d_]{1,10}(?:_i|_\{i\}|ᵢ)"
 _NUMBER = r"(?:beta|alpha|[abαβ])(?:_?\d|_\{\d\}|[₀-₉])?"
 _MODEL = re.compile(
     rf"= *(?:(?P<mean>{_TERM})|(?P<first>{_NUMBER}) *\+ *(?P<second>{_NUMBER})[ *·]*{_TERM})"
-    rf" *\+ *{_TERM}(?! *[-+*/(^\w])"
+    rf" *\+ *{_TERM}(?!\w| *[-+*/^])"
 )
 _OBSERVED = re.compile(rf"(?<!\w){_TERM} *$")
 _DEFINED = re.compile(rf"(?<!\w)((?>{WORD})) *:?=")
