@@ -134,7 +134,7 @@ def test_an_inequality_that_is_neither_shown_nor_refuted_is_referred():
         ("first_order", r"$(b_0, b_1) = \arg\min \sum (y_i - b_0)^2$"),
         ("rho_bounded", "So Sxy = w*Sxx."),
         ("first_order", "Simplifying gives 7*b0*b1."),
-        ("logit_inverse", "Let g(t) = t^2, so g'(t) = 3 t."),
+        ("first_order", "Let g(t) = t^2, so g'(t) = 3 t."),
     ],
 )
 def test_full_marks_with_a_claim_that_may_be_false_are_referred(name, remark):

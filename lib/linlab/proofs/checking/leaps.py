@@ -61,16 +61,21 @@ class Leaps:
             if self._is_by_analogy(step):
                 continue
             own = [other for other in used if other is not step and other not in theirs]
-            if not has_operation(step.claim.sides, "tr") and self._argues_by_rank():
-                continue  # it only prepares an argument by rank
+            if self._prepares_a_rank(step, own):
+                continue
             if not any(map(self._page.is_work, own)) and not (
                 uses_law and step.goal is None and self._has_lemma_for_law(step)
             ):
                 return step
         return self._expands_unseen(used)
 
-    def _argues_by_rank(self) -> bool:
-        return any(has_operation(step.claim.sides, "rank") for step in self._page.taken)
+    def _prepares_a_rank(self, step: Step, others: list[Step]) -> bool:
+        """As the end of `H H = ... = H` does, where the job is then done by rank."""
+        return (
+            not has_operation(step.claim.sides, "tr")
+            and any(other.chain == step.chain for other in others)
+            and any(has_operation(other.claim.sides, "rank") for other in self._page.taken)
+        )
 
     def _only_names_sums(self, step: Step) -> bool:
         """As `sum((u_i - v_i)^2) = A - 2*C + B` does, where the goal is an inequality. The job

@@ -2,7 +2,7 @@
 
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.remarks import is_common_knowledge, is_false_case_of_equality
-from linlab.proofs.checking.steps import Step
+from linlab.proofs.checking.steps import TRUE_STATES, Step
 from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.numeric.refutation import cases_where, refute
 from linlab.proofs.syntax import cues
@@ -29,6 +29,9 @@ class SpecialCases:
 
     def excuses(self, step: Step) -> bool:
         """Whether a step that fails is a remark and no fault."""
+        if self._is_solved_next(step):
+            step.line.variables = []  # the letter is an unknown, and needs no other explanation
+            return True
         if self._is_special_case(step):
             self.sentence = step.line.sentence
             return True
@@ -94,13 +97,14 @@ class SpecialCases:
         is_unread = step.fault and step.fault.problem != Problem.FALSE
         if step.line.is_remark and (is_unread or step.line.variables):
             return True
-        if step.fault:
-            return False
-        return self._is_solved_next(step) or is_common_knowledge(self._prover, step.claim)
+        return step.fault is None and is_common_knowledge(self._prover, step.claim)
 
     def _is_solved_next(self, step: Step) -> bool:
         """As `2 t Sxx - 2 Sxy = 0` is, by a `t = Sxy/Sxx` that satisfies it."""
-        if not step.line.variables or step.claim.relation != "=" or is_for_every_value(step):
+        if step.fault or not step.line.variables or step.claim.relation != "=":
+            return False
+        others = (s for s in self._derivation.steps if s.line is step.line and s is not step)
+        if is_for_every_value(step) or any(s.state not in TRUE_STATES for s in others):
             return False
         lines, readings = self._derivation.script.lines, self._derivation.readings
         for line in lines[lines.index(step.line) + 1 :][:_LINES_TO_SOLVE]:

@@ -20,6 +20,7 @@ from linlab.proofs.syntax.entries import UnreadEntries, with_entries_apart
 from linlab.proofs.syntax.increments import changed_by, with_increments
 from linlab.proofs.syntax.indices import KRONECKER
 from linlab.proofs.syntax.layout import spelled_out
+from linlab.proofs.syntax.letters import LETTER, Letters
 from linlab.proofs.syntax.lexer import RELATION, SIGMA, WORD, UnknownName
 from linlab.proofs.syntax.lines import SENTENCE_END, Line, count_relations, first_member
 from linlab.proofs.syntax.names import GREEK, nearest, spelling
@@ -38,7 +39,6 @@ _SUMS_OF_PRODUCTS = ("Sxy", "Syy")
 _DELTA = "delta_ij"
 _PARSED = memory.Table()
 
-_SIGMA_OR_WORD = re.compile(rf"{SIGMA}|\^[Tt]\b|\.T|(?P<word>{WORD})")
 _DEFINITION = re.compile(
     rf"(?P<name>(?P<word>(?>{WORD}))(?:\^\{{?2\}}?|²)?)\s*(?:\(\s*(?P<parameter>{WORD})\s*\)\s*)?"
     r"(?P<sign>:=|≔|≡|=)\s*"
@@ -55,10 +55,8 @@ _SHIFTED = re.compile(
 )
 _SAYS_WHICH = re.compile(r"([A-Za-z]{2,5})\s*:?=\s*([A-Za-z]{2,12})(?:_\{?e\}?)?\s*")
 _OF_AN_ANGLE = re.compile(rf"\b(?:cos|sin)(?:\^\{{?2\}}?|²)?[\s(]*({WORD})")
-_PRIMED = re.compile(r"\b(\w)['′]+\(")
+_PRIMED = re.compile(r"\b(\w)['′]")
 _PLACEHOLDER = re.compile(r"[^\W\d_][a-zà-ÿ]{3,}")
-_SYMBOL = "|".join([*sorted(GREEK.values(), key=len, reverse=True), r"[^\W\d_]"])
-_LETTER = re.compile(rf"(?:{_SYMBOL})(?:hat|bar|star|[\u0300-\u036f])?(?:_\{{?\w\}}?|[ᵢⱼ])?")
 
 
 def _with_each_sign(line: Line) -> list[Line]:
@@ -311,7 +309,7 @@ class LineReader:
                 if self._is_about_an_angle(whole):
                     line.is_aside = True
                     return
-                letters, is_rule = self._foreign_letters(whole)
+                letters, is_rule = self._letters().foreign(whole)
                 is_bound = re.search(rf"{cues.FOR_EVERY}{re.escape(unknown.word)}\b", line.opening)
                 if not is_rule and not is_bound and self._define_ahead(unknown.word):
                     continue
@@ -482,7 +480,9 @@ class LineReader:
             return True
         later = (_DEFINITION.match(line.text) for line in self._lines[place + 1 :])
         is_defined = any(match and spelling(match["name"]) == spelling(name) for match in later)
-        return bool(_LETTER.fullmatch(name)) and not is_defined and not self._is_misspelt(name)
+        return bool(LETTER.fullmatch(name)) and not (
+            is_defined or self._letters().is_misspelt(name)
+        )
 
     def _is_new_function(self, name: str, parameter: str, declared: bool) -> bool:
         """Without "let", `f(d) = 0` is a claim if d already stands for something."""
@@ -505,12 +505,10 @@ class LineReader:
         return cues.DEFINES.search(words[-60:]) is not None and not is_result
 
     def _is_taken(self, name: str) -> bool:
-        vocabulary = self._vocabulary
-        if vocabulary.knows(name) or vocabulary.reindexed(name):
-            return True
-        # `XXinv` is no product, since its function would have no argument.
-        parts = vocabulary.resolve(name)
-        return bool(parts and (vocabulary.exact(parts[-1]) or not vocabulary.function(parts[-1])))
+        return self._letters().is_taken(name)
+
+    def _letters(self) -> Letters:
+        return Letters(self._theorem, self._vocabulary)
 
     def _is_new(self, name: str, declared: bool, place: int) -> bool:
         """Without "let", a line about a known name is a claim, and a misspelt name is not new."""
@@ -539,46 +537,3 @@ class LineReader:
     def _is_used(self, name: str, place: int) -> bool:
         key, later = spelling(name), (line.text for line in self._lines[place + 1 : place + 80])
         return any(key in spelling(text) and "=" in text for text in later)
-
-    def _foreign_letters(self, text: str) -> tuple[frozenset[str], bool]:
-        """The unknown letters of a formula, or none if it has another unknown word; and whether it
-        is a general rule, such as `(AB)' = B'A'` or `Var(A y) = A Var(y) A'`.
-        """
-        sides: list[set[str]] = []
-        has_own_names = False
-        misspelt: set[str] = set()
-        for side in re.split(r"(?<![ijk])=|[<>≤≥≠]", text):
-            letters: set[str] = set()
-            for word in filter(None, (match["word"] for match in _SIGMA_OR_WORD.finditer(side))):
-                parts = [word] if self._is_taken(word) else _LETTER.findall(word)
-                if re.search(rf"\b{word[0]}\b", text) and parts[2:] and self._is_taken(word[1:]):
-                    parts = [word[0], word[1:]]  # as in `2tS_{xy} + t^2`
-                known = [part for part in parts if self._is_taken(part)]
-                is_word = len(parts) > 3 or (
-                    len(parts) == 3 and not word.isupper() and word.isalpha()
-                )
-                if "".join(parts) != word or is_word or (parts[1:] and self._is_misspelt(word)):
-                    return frozenset(), False
-                misspelt.update(spelling(part) for part in parts if self._is_misspelt(part))
-                has_own_names |= any(self._is_quantity(part) for part in known)
-                letters.update(spelling(part) for part in parts if part not in known)
-            sides.append(letters)
-        unknown = frozenset().union(*sides)
-        # In `Σ a_i b_i`, b_i is as foreign as a_i, though the exercise has a b1.
-        if misspelt and (has_own_names or misspelt == unknown):
-            return frozenset(), False
-        is_repeated = any(sum(letter in side for side in sides) > 1 for letter in unknown)
-        is_about_chance = bool(self._theorem.shapes or self._own.random)
-        return unknown, bool(unknown) and (not has_own_names or (is_repeated and is_about_chance))
-
-    def _is_quantity(self, word: str) -> bool:
-        is_count = self._own.exact(word) in self._own.counts.values()
-        return not is_count and not self._vocabulary.function(word)
-
-    def _is_misspelt(self, word: str) -> bool:
-        """As `s_z` is, beside `s_x`; or `Sx`, beside `Sxx`."""
-        key = spelling(word)
-        is_one_name = _LETTER.fullmatch(word) or word.istitle()
-        if self._is_taken(word) or len(key) < 2 or not is_one_name:
-            return False
-        return any(name[0] == key[0] and len(spelling(name)) > 1 for name in self._own.latex)

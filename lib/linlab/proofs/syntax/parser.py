@@ -252,6 +252,8 @@ class _Settler:
                 end = place + primes + 2
                 if [t.type for t in found[end - 1 : end + 1]] == ["BESIDE", "OPEN"]:
                     found[place:end] = [Token("FUNCTION", token.value + "'" * primes, *token[2:])]
+                elif primes:
+                    found[place : end - 1] = [token._replace(value=token.value + "'" * primes)]
         return found
 
     def spelled_sums(self, found: list[Token]) -> list[Token]:
@@ -277,8 +279,8 @@ class _Settler:
             return Node(
                 "abbreviation", (body,), node.start, node.end, f"={spelling(own)[1:-1]}_{letter}"
             )
-        if op == "name" and text in self._abbreviations:
-            if parameter := self._abbreviations[text].parameter:
+        if op == "name" and (bare := text.rstrip("'")) in self._abbreviations:
+            if parameter := self._abbreviations[bare].parameter:
                 # A bare `g` is `g(b)`, at whatever b now stands for.
                 now = self._vocabulary.exact(parameter.lstrip(FREE).partition("#")[0])
                 argument = Node("name", (), node.start, node.end, now or parameter)
