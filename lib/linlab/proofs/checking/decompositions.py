@@ -11,6 +11,8 @@ from linlab.proofs import memory
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.faults import Fault
+from linlab.proofs.numeric.cases import Cases, Values, parts
+from linlab.proofs.numeric.factors import factors_of
 from linlab.proofs.syntax.decompositions import Decomposition, find_decompositions
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.parser import parse
@@ -40,6 +42,7 @@ def _extended(compiled: CompiledTheorem, decomposition: Decomposition) -> Compil
             return None
         memory.weigh(5_000)
         extended = CompiledTheorem(theorem)
+        extended.examples = _with_values(compiled, decomposition)
         # H = U D U' needs H to be symmetric, so it cannot be the way to show that.
         prover, given = extended.prover(_BUDGET), [_FACT, *theorem.laws]
         goals = (goal.equation for goal in theorem.goals if goal.claim.relation == "=")
@@ -50,9 +53,23 @@ def _extended(compiled: CompiledTheorem, decomposition: Decomposition) -> Compil
     return None
 
 
+def _with_values(compiled: CompiledTheorem, decomposition: Decomposition) -> Values:
+    """The theorem's examples with the factors, which is quicker than to look for new ones."""
+    prover, examples = compiled.prover(_BUDGET), compiled.examples
+    if not examples:
+        return {}
+    (whole,) = parts(prover.evaluator().value(_whole(prover, decomposition)))
+    factors = factors_of(Cases(prover, examples).of(whole), decomposition.kind.form)
+    return examples | dict(zip(decomposition.factors, factors, strict=True))
+
+
+def _whole(prover: Prover, decomposition: Decomposition) -> Node:
+    return parse(decomposition.matrix, prover.theorem.vocabulary).members[0]
+
+
 def _with_factors(prover: Prover, decomposition: Decomposition) -> ParsedTheorem | None:
     theorem, (kind, matrix, factors, sizes) = prover.theorem, decomposition
-    whole = parse(matrix, theorem.vocabulary).members[0]
+    whole = _whole(prover, decomposition)
     if not theorem.shapes.keys() - theorem.vocabulary.random >= set(whole.names()):
         return None
     if not set(whole.names()).isdisjoint(theorem.vocabulary.variables):
