@@ -248,6 +248,8 @@ class SymbolicMatrices:
         """A 1 × 1 matrix, which is the same for the transpose and for a multiple."""
         if not a.terms:
             return Matrix({}, (1, 1))
+        if not any(self.algebra.signs.nonzero(weight.num) for weight in a.terms.values()):
+            raise Fault(Problem.UNSUPPORTED, "This rank turns on a number that may be zero.")
         own = self._normalised(a)[1]
         if list(own.terms) == [()]:
             return self.trace(own)

@@ -293,7 +293,7 @@ IS_FLAT = re.compile(
 COVARIANCE = re.compile(r"[ck]ov|[ck]orr?[eé]l|cross|orth?ogon|协方差|ковар", re.IGNORECASE)
 # The proof argues by rank, or by the eigenvalues or dimensions that a rank counts.
 RANK = re.compile(
-    r"ran[kg]|\br[gk]\b|eigen|valeurs? propre|valor(?:es)? propio|autoval|\bdim|\bbas(?:is|e)\b",
+    r"\b(?:ran[kg][os]?|r[gk]|bas(?:is|e))\b|\bdim|eigen|valeurs? propre|es? propio|autoval",
     re.IGNORECASE,
 )
 # "H projects onto the column space of X".
