@@ -73,6 +73,7 @@ _HALF_POWER = re.compile(
     rf"\( *([A-Z]) *{_PRIME}[ *]*\1 *\) *\^ *[({{] *(-?) *(?:1/2|\{{\{{1\}}/\{{2\}}\}}) *[)}}]"
 )
 _DIAGONAL = re.compile(r"= *diag *(?:\([^()]*\)|\{[^{}]*\})")
+_INVERSE_TRANSPOSE = re.compile(r"\^(?:[({] *- *['T] *[)}]|-T)|⁻ᵀ")
 _TO_SPACES = str.maketrans(dict.fromkeys(MARKERS, " "))
 _ROOT_NAME = "Root"
 
@@ -103,7 +104,7 @@ class Decomposition(NamedTuple):
         if self.factors == (_ROOT_NAME,):
             own = _HALF_POWER.pattern.replace("[A-Z]", self.matrix[0])
             found.append((re.compile(own), rf" ({_ROOT_NAME}^(\g<2>1)) "))
-        return [*found, (_DIAGONAL, ", diagonal, ")]
+        return [*found, (_DIAGONAL, ", diagonal, "), (_INVERSE_TRANSPOSE, "^{-1}' ")]
 
 
 def find_decompositions(document: str, theorem: ParsedTheorem) -> list[Decomposition]:
