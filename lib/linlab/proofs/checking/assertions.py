@@ -32,6 +32,8 @@ class Assertions:
             self._drops_cross_term(step, reasons) or self.skips_a_covariance(step, reasons)
         ):
             return True
+        if reasons.cited and self._is_argued_roughly(step, reasons):
+            return True
         if asserts_unfolded_goal(self._prover, self._page, step, reasons):
             return True
         is_goal, last = self._is_as_printed(step), step.claim.sides[1]
@@ -69,6 +71,20 @@ class Assertions:
             return True
         is_copy = is_verbatim(self._prover, step.claim)
         return not is_copy and self._page.hidden(replace(step, reasons=reasons)) > 0
+
+    def _is_argued_roughly(self, step: Step, reasons: Reasons) -> bool:
+        """Whether a step that hides a fact is drawn from an approximation or, though nothing is
+        random, from chance.
+        """
+        line, theorem = step.line, self._prover.theorem
+        words = line.words[-200:]
+        is_exact = not theorem.vocabulary.random and not theorem.shapes and not theorem.functions
+        is_rough = cues.ROUGHLY.search(words) or (
+            is_exact and cues.BY_CHANCE.search(words) and cues.CROSS_TERM.search(words)
+        )
+        return bool(is_rough and cues.DRAWS.search(line.opening)) and (
+            self._page.hidden(replace(step, reasons=reasons)) > 0
+        )
 
     def _splits_dependent_terms(self, step: Step, reasons: Reasons) -> bool:
         """Whether a variance is taken term by term, though each term holds ȳ and no line has

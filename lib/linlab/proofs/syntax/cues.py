@@ -49,6 +49,13 @@ WITHHOLDS = _any_of(
     r"omit\w* skip\w* somehow (?:scrap|scratch|rough)_(?:paper|work) in_my_head brouillon",
     _WHOLE,
 )
+# "This is negligible", "on average it cancels": the reason is not an exact one.
+ROUGHLY = re.compile(
+    r"≈(?!\W*\d+[.,]\d)|negligible|négligeable|vernachlässig|despreciable|"
+    r"(?:roughly|approximately|nearly|almost) (?:zero|0|equal|the same|cancel)",
+    re.IGNORECASE,
+)
+BY_CHANCE = re.compile(r"on average|in expectation|independent(?! of)|at random", re.IGNORECASE)
 # "We need ..., so it must hold": a claim is true because it would be handy.
 WISHES = re.compile(
     r"\b(?:need|want|require)\b.*\b(?:must|has to|have to) (?:hold|be true)", re.DOTALL
