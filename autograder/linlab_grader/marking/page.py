@@ -58,7 +58,7 @@ def marking_page(
             html = "".join(work[id]) or '<p class="muted">Nothing is written under this task.</p>'
             if answer.is_referred:
                 html = _typeset_proof(answer.item, notebooks[answer.item.notebook]) + html
-            figures = _figures(outline, answer.item, record)
+            figures = [] if answer.is_referred else _figures(outline, answer.item, record)
             shown[id].append(
                 {"key": answer.key, "html": html, "given": "".join(given[id]), "figures": figures}
                 | (_suggestion(answer.item, record, *known_as) if answer.is_referred else {})

@@ -59,7 +59,8 @@ def _judgement(question: Question, mark: Mark) -> dict[str, object]:
     item, verdict = question.item, mark.verdict
     overridden = mark.by_hand and not item.manual
     # A check that a person has overruled is not heard: it would contradict the score.
-    if verdict and overridden and abs((mark.score or 0) - verdict.credit * item.points) > 1e-3:
+    is_overruled = verdict and abs((mark.score or 0) - verdict.credit * item.points) > 1e-3
+    if verdict and overridden and is_overruled and not verdict.referral:
         verdict = None
     return {
         "score": mark.score,
@@ -77,7 +78,9 @@ def _verdict(verdict: Verdict, is_proof: bool, by_hand: bool) -> Markup:
     if is_proof and verdict.detail:  # which explains itself, but runs off a narrow screen
         message = f'<span class="narrow">{message}</span>'
     title = "Not right" if verdict.status in _WRONG else verdict.status.label.capitalize()
-    if verdict.referral and not by_hand:
+    if verdict.referral and by_hand:
+        title, message = "A person has read this proof", verdict.referral
+    elif verdict.referral:
         title = "This score is provisional"
         message = f"{verdict.referral} A person will read your proof, and may change the score."
     return Markup(typeset(f"<strong>{title}.</strong> {message}<div>{verdict.detail}</div>"))

@@ -6,6 +6,7 @@ score and at the end. The best counts, so that using a name again below its chec
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from linlab.checking.answers import Answers
@@ -112,11 +113,19 @@ class Scorecard:
         # Of two that earn the same, a check explains the answer, and a review perhaps a reuse.
         if best is None or (*_rank(verdict), is_check) > (*_rank(best.verdict), False):
             self.counted[exercise.id] = Judgement(verdict, student, self.moment)
+        # An attempt that waits for a person may be worth more than any that the check has decided.
+        leader = self.counted[exercise.id]
+        waiting = verdict if verdict.referral or best is None else best.verdict
+        if waiting.referral and not (leader.verdict.referral or leader.verdict.is_complete):
+            held = replace(waiting, status=leader.verdict.status, credit=leader.verdict.credit)
+            self.counted[exercise.id] = replace(leader, verdict=held)
         return verdict
 
     def _verdict(self, exercise: Exercise, answers: Answers, student: str) -> Verdict:
         return exercise.judge(answers, self._data_of(student), self._seed)
 
 
-def _rank(verdict: Verdict) -> tuple[float, bool, bool]:
-    return verdict.credit, verdict.is_complete, verdict.status is not Status.NOT_ATTEMPTED
+def _rank(verdict: Verdict) -> tuple[float, bool, bool, bool]:
+    is_attempted = verdict.status is not Status.NOT_ATTEMPTED
+    is_final = verdict.is_complete and not verdict.referral
+    return verdict.credit, verdict.is_complete, is_final, is_attempted

@@ -15,7 +15,7 @@ from linlab_grader.marking.command import merge_files, write_pages
 from linlab_grader.notebook_grading import NotebookResult
 from linlab_grader.release.publish import release
 from linlab_grader.term.run import write_term
-from tests.grader.course import NAME, feedback, grades, write_folder
+from tests.grader.course import NAME, cell, feedback, grades, write_folder
 from tests.grader.instructor import change_source, hand_in, mark, nbgrader, totals
 from tests.grader.lms.sites import Moodle, Participant, rows_of
 from tests.grader.marking.test_merge import page_text, questions, saved
@@ -122,6 +122,62 @@ def test_a_mark_overrides_the_check_and_stays_with_its_answer(course, monkeypatc
     assert totals(course)["annie"] == ("needs_marking", "10")
     submit(course, "later", annie=PROVED)
     assert row(course, "annie") == (10, None, False)
+
+
+def with_cell(course, source, place, answer=None):
+    """Annie's notebook with a cell of her own, `place` cells below the answer."""
+    notebook = answered(course, "annie", FALSE)
+    own = cell(notebook, "proof_total")
+    own["source"] = answer or own["source"]
+    added = {"cell_type": "code", "metadata": {}, "source": source, "outputs": []}
+    notebook["cells"].insert(notebook["cells"].index(own) + place, added)
+    return notebook
+
+
+@pytest.mark.parametrize(
+    ("source", "place", "answer"),
+    [
+        ('draft = """{}"""', 0, "proof_total = draft"),
+        ('draft = """{}"""\ndef text(): return draft', 0, "proof_total = text()"),
+        ('proof_total = """{}"""\nsheet.check("proof_total")', 2, None),
+    ],
+)
+def test_a_mark_goes_with_the_proof_wherever_it_was_typed(course, source, place, answer):
+    hand_in(course, "a", annie=with_cell(course, source.format(UNREAD), place, answer))
+    mark(course, "annie", "proof_total_check", 10)
+    unchanged = with_cell(course, source.format(UNREAD), place, answer)
+    unchanged["cells"].append({"cell_type": "code", "metadata": {}, "source": "other = 1"})
+    hand_in(course, "b", annie=unchanged)
+    assert totals(course)["annie"] == ("graded", "10")
+    hand_in(course, "c", annie=with_cell(course, source.format(FALSE), place, answer))
+    assert totals(course)["annie"] == ("graded", "9")
+
+
+LONGER = "sum(h_i) = dimension(Sxx)\nsum(h_i) = order(Sxx)\nSo sum(h_i) = 2."
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (FALSE, LONGER, ("needs_marking", "9")),
+        (LONGER, FALSE, ("needs_marking", "9")),
+        (LONGER, PROVED, ("graded", "10")),
+        (UNCONFIRMED, PROVED, ("graded", "10")),
+        (PROVED, UNCONFIRMED, ("graded", "10")),
+    ],
+)
+def test_of_two_attempts_one_that_waits_is_read_unless_the_other_is_proved(
+    course, first, second, expected
+):
+    again = f'proof_total = """{second}"""\nsheet.check("proof_total")'
+    hand_in(course, "a", annie=with_cell(course, again, 2, f'proof_total = """{first}"""'))
+    assert totals(course)["annie"] == expected
+
+
+def test_a_changed_mark_leaves_the_student_the_lines_that_were_checked(course):
+    merge_files(course, NAME, [marked(course, ["a"], dimension=6)])
+    page = feedback(course, "annie")
+    assert "A person has read this proof" in page and "cannot follow line 2" in page
 
 
 def test_a_mark_that_is_cleared_waits_again(course):

@@ -76,6 +76,19 @@ def test_only_what_is_fixed_may_be_said_to_have_no_variance(remark, is_right):
     assert (with_remark("slope_variance", remark).credit == 1) == is_right
 
 
+def test_a_general_rule_is_shown_whole():
+    report = with_remark("trace_hat", "Hence every square matrix has a trace equal to its Rank.")
+    assert "every square matrix has a trace equal to its Rank" in report.html()
+
+
+def test_an_argument_by_eigenvalues_that_is_left_to_words_is_referred():
+    text = (
+        "H is symmetric and idempotent, so its eigenvalues are 0 or 1, and the trace is their sum.\n"
+        "tr(H) = rank(H)\nrank(H) = rank(X) = k\nSo tr(H) = k"
+    )
+    assert THEOREMS["trace_hat"].check(text).referral.kind == "theory"
+
+
 def test_a_proof_that_is_too_long_to_finish_reading_is_referred():
     assert THEOREMS["trace_hat"].check(f"{START}\n" + "H = H\n" * 150 + "tr(H) = k").referral
 

@@ -107,7 +107,7 @@ def _beyond_the_facts(derivation: Derivation) -> Referral | None:
     gaps = [step for step in derivation.steps if step.state not in (State.FOLLOWS, State.ASIDE)]
     theory = cues.OTHER_THEORY.search(text)
     # With named matrices it knows much of theirs, so only a step that is argued may be beyond it.
-    is_argued = len(derivation.sound) > 1 and all(s.line.has_reason_in_words for s in gaps)
+    is_argued = len(derivation.steps) > 2 and any(s.line.has_reason_in_words for s in gaps)
     if is_argued or not derivation.prover.theorem.abstract:
         theory = theory or cues.MATRIX_THEORY.search(text)
     if not gaps or not theory:

@@ -14,7 +14,7 @@ _QUANTIFIES = re.compile(
     r"(?<!for )(?:every|any|all)(?: [^\W\d][\w-]*){1,4} (?:is|are|has|have)|"
     r"(?:toute?|jede[rs]?|tod[oa])(?: \w+){1,3} (?:est|ist|es))\b"
 )
-_WORDS = re.compile(r"^(?: [^\W\d_]+(?= |$|[,;:])){0,2}")
+_CLAUSE = re.compile(r"^[\w '’-]{0,99}\w|$")
 _KNOWN = re.compile(
     "|".join(
         [
@@ -31,11 +31,12 @@ _KNOWN = re.compile(
 
 
 def find_worded_rule(document: str) -> tuple[int, str] | None:
-    """The place of the first, and its first words."""
-    text = document.lower().replace("\n", " ")
+    """The place of the first, and its words up to the next sign."""
+    prose = document.replace("\n", " ")
+    text = prose.lower()
     for said in _QUANTIFIES.finditer(text) if _HINT.search(text) else ():
         before = SENTENCE_END.split(text[max(said.start() - 30, 0) : said.start()])[-1]
         after = SENTENCE_END.split(text[said.end() : said.end() + 40])[0]
         if not _KNOWN.search(before + said[0] + after):
-            return said.start(), said[0] + _WORDS.findall(after)[0]
+            return said.start(), _CLAUSE.findall(prose[said.start() :][:101])[0]
     return None
