@@ -7,8 +7,7 @@ import flint
 import pytest
 
 from linlab.proofs import Theorem, memory
-from linlab.proofs.algebra.monomials import MAX_ATOMS
-from linlab.proofs.algebra.polynomials import GENERATORS, Poly, integer
+from linlab.proofs.algebra.polynomials import GENERATORS, MAX_ATOMS, Poly, integer
 from linlab.proofs.feedback import verdict
 from linlab.proofs.syntax.tree import Node
 from tests.lib.proofs.corpus import THEOREMS, WRITTEN
@@ -69,7 +68,6 @@ def test_polynomials_agree_with_flint_and_equal_ones_are_one_object():
 
     def drawn():
         ours, theirs = integer(0), context.constant(0)
-        # Few terms are worked out without FLINT, so sizes on both sides of that are drawn.
         for _ in range(rng.choice([0, 1, 1, 2, 2, 3, 6, 30])):
             k = rng.randint(-4, 4)
             term, raw = integer(k), context.constant(k)

@@ -83,7 +83,7 @@ def test_a_general_rule_is_shown_whole():
 
 def test_an_argument_by_eigenvalues_that_is_left_to_words_is_referred():
     text = (
-        "H is symmetric and idempotent, so its eigenvalues are 0 or 1, and the trace is their sum.\n"
+        "H is symmetric and idempotent, so its eigenvalues are 0 or 1, and add up to the trace.\n"
         "tr(H) = rank(H)\nrank(H) = rank(X) = k\nSo tr(H) = k"
     )
     assert THEOREMS["trace_hat"].check(text).referral.kind == "theory"

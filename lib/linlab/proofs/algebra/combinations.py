@@ -15,8 +15,7 @@ from weakref import WeakKeyDictionary
 from flint import fmpq
 
 from linlab.proofs.algebra.gaps import Gap, Gaps, oriented
-from linlab.proofs.algebra.monomials import Powers
-from linlab.proofs.algebra.polynomials import GENERATORS, Poly
+from linlab.proofs.algebra.polynomials import GENERATORS, Poly, Powers
 from linlab.proofs.algebra.prover import Laws, Prover
 from linlab.proofs.algebra.ring import ONE, Frac
 from linlab.proofs.algebra.signs import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE

@@ -1,16 +1,12 @@
-"""Integer polynomials in numbered atoms, with each operation done only once.
+"""Integer polynomials in numbered atoms: FLINT's, with each operation done only once.
 
 Proofs of one theorem are made of the same few hundred small polynomials. So there is one object for
 each, which is its own key, and which keeps what has been worked out about it.
-
-FLINT does the arithmetic, but for the simplest on a few terms: that takes less time than to ask
-FLINT what is in its answer.
 """
 
 from __future__ import annotations
 
-import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import cache, partial
 from typing import Any
 from weakref import ref
@@ -18,21 +14,10 @@ from weakref import ref
 import flint
 
 from linlab.proofs import memory
-from linlab.proofs.algebra.monomials import (
-    MAX_ATOMS,
-    MAX_POWER,
-    Powers,
-    common,
-    divides,
-    packed,
-    unpacked,
-)
 
-_FEW = 24  # terms
+MAX_ATOMS = 96
 
-_Terms = tuple[
-    tuple[int, int], ...
-]  # packed monomials, the greatest first, with their coefficients
+Powers = tuple[tuple[int, int], ...]  # atoms, each with its power
 
 
 @cache
@@ -40,56 +25,54 @@ def _context(atoms: int) -> Any:
     return flint.fmpz_mpoly_ctx.get(("v", atoms), "lex")
 
 
-_ATOMS = _context(MAX_ATOMS).gens()
+_CONTEXT = _context(MAX_ATOMS)
 
 
 class _Key:
     """FLINT's polynomial, made hashable."""
 
-    __slots__ = ("_hash", "raw")
+    __slots__ = ("_hash", "coefficients", "degrees", "raw")
 
-    def __init__(self, raw: Any, coefficients: list[int], degrees: dict[int, int]) -> None:
-        self.raw = raw
-        self._hash = hash((*coefficients, *degrees.items()))
+    def __init__(self, raw: Any, degrees: dict[int, int]) -> None:
+        self.raw, self.degrees = raw, degrees
+        self.coefficients = tuple(map(int, raw.coeffs()))
+        self._hash = hash((self.coefficients, *degrees.items()))
 
     def __hash__(self) -> int:
         return self._hash
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Key) and bool(self.raw == other.raw)
+    def __eq__(self, other: Any) -> bool:
+        return bool(self.raw == other.raw)
 
 
 class Poly:
-    """`size` counts the terms, `lead` is the first one's coefficient, and `degree` the total."""
+    """`size` counts the terms, `lead` is the first one's coefficient, and `degree` the total.
+    `degrees` holds the atoms that are written in it, in order, each with its highest power.
+    """
 
-    def __init__(self, few: _Terms | None, coefficients: list[int], degree: int) -> None:
-        self._few, self._coefficients, self.degree = few, coefficients, degree
-        self.size = size = len(coefficients)
-        self.lead = lead = coefficients[0] if size else 0
-        self.bits = max(map(int.bit_length, coefficients)) if size > 1 else lead.bit_length()
-        self.is_zero = not size
-        self.is_constant = degree <= 0
-        self.is_one = degree == 0 and lead == 1
-        memory.weigh(size)
+    def __init__(self, key: _Key) -> None:
+        self._raw, self._coefficients, self.degrees = key.raw, key.coefficients, key.degrees
+        self.size = len(key.coefficients)
+        self.degree = int(key.raw.total_degree())
+        self.lead = key.coefficients[0] if self.size else 0
+        self.bits = max(map(int.bit_length, key.coefficients), default=0)
+        self.is_zero = not self.size
+        self.is_constant = self.degree <= 0
+        self.is_one = self.is_constant and self.lead == 1
 
-    @memory.lazy
-    def degrees(self) -> dict[int, int]:
-        """The atoms that are written in it, in order, each with its highest power."""
-        return dict(sorted([power for _, powers in self.terms for power in powers]))
-
-    @memory.lazy
-    def _raw(self) -> Any:
-        terms = (
-            math.prod([_ATOMS[a] ** p for a, p in powers], start=c) for c, powers in self.terms
-        )
-        return sum(terms, _context(MAX_ATOMS).constant(0))
+    def _in_own_atoms(self) -> Any:
+        """FLINT's time grows with the number of variables, even of those that are not used."""
+        context = _context(len(self.degrees))
+        return self._raw.project_to_context(context, {a: n for n, a in enumerate(self.degrees)})
 
     @memory.lazy
     def terms(self) -> list[tuple[int, Powers]]:
         """Each term's coefficient and powers."""
-        if self._few is not None:
-            return [(c, unpacked(m)) for m, c in self._few]
-        return list(zip(self._coefficients, _powers(self._raw, [*self.degrees]), strict=True))
+        if self.size < 2:
+            return [(self.lead, tuple(self.degrees.items()))] * self.size
+        rows = (map(int, row) for row in self._in_own_atoms().monoms())
+        powers = [tuple([p for p in zip(self.degrees, row, strict=True) if p[1]]) for row in rows]
+        return list(zip(self._coefficients, powers, strict=True))
 
     @memory.lazy
     def text(self) -> str:
@@ -106,27 +89,25 @@ class Poly:
 
     @memory.cached
     def __neg__(self) -> Poly:
-        if self._few is None:
-            return _from_flint(-self._raw, self.degrees)
-        return _from_terms(tuple([(m, -c) for m, c in self._few]))
+        return _with_degrees(-self._raw, self.degrees)
 
     @memory.cached
     def __add__(self, other: Poly) -> Poly:
-        return self._joined(other, 1) if self.size else other
+        if self.is_zero or other.is_zero:
+            return other if self.is_zero else self
+        return self._joined(other, self._raw + other._raw)
 
     @memory.cached
     def __sub__(self, other: Poly) -> Poly:
-        return self._joined(other, -1)
+        return self._joined(other, self._raw - other._raw)
 
-    def _joined(self, other: Poly, sign: int) -> Poly:
-        if other.is_zero:
-            return self
-        if self._few is None or other._few is None or self.size + other.size > _FEW:
-            return _from_flint(self._raw + sign * other._raw, {*self.degrees, *other.degrees})
-        total = dict(self._few)
-        for m, c in other._few:
-            total[m] = total.get(m, 0) + sign * c
-        return _collected(total)
+    def _joined(self, other: Poly, raw: Any) -> Poly:
+        """A sum or a difference. Unless terms have met, it has every power that the two have."""
+        degrees = {**self.degrees, **other.degrees}
+        if len(raw) < self.size + other.size:
+            return _poly(raw, degrees)
+        own = self.degrees
+        return _with_degrees(raw, {a: max(d, own.get(a, 0)) for a, d in sorted(degrees.items())})
 
     @memory.cached
     def __mul__(self, other: Poly) -> Poly:
@@ -134,172 +115,88 @@ class Poly:
             return other
         if other.is_one or self.is_zero:
             return self
-        is_small = _is_small(self.size * other.size, self.degree + other.degree)
-        if self._few is None or other._few is None or not is_small:
-            return _from_flint(self._raw * other._raw, {*self.degrees, *other.degrees})
-        total: dict[int, int] = {}
-        for m, c in self._few:
-            for n, d in other._few:
-                total[m + n] = total.get(m + n, 0) + c * d
-        return _collected(total)
+        return _with_degrees(self._raw * other._raw, self._degrees_times(other, 1))
 
     @memory.cached
     def __pow__(self, power: int) -> Poly:
-        if power > 2:
-            return _from_flint(self._raw**power, self.degrees)
-        return (integer(1), self)[power] if power < 2 else self * self
+        if power == 1:
+            return self
+        return _with_degrees(self._raw**power, self._degrees_times(self, power - 1))
 
     @memory.cached
     def __truediv__(self, factor: Poly) -> Poly:
         if factor.is_one or self.is_zero:
             return self
-        if factor is self:
-            return integer(1)
-        if self._few is None or factor._few is None or factor.size != 1:
-            return _from_flint(self._raw / factor._raw, self.degrees)
-        ((n, d),) = factor._few
-        return _from_terms(tuple([(m - n, c // d) for m, c in self._few]))
+        return _with_degrees(self._raw / factor._raw, self._degrees_times(factor, -1))
+
+    def _degrees_times(self, other: Poly, power: int) -> dict[int, int]:
+        """Those of the product with a power of another. Asking FLINT takes far longer."""
+        degrees = {**self.degrees}
+        for atom, degree in other.degrees.items():
+            degrees[atom] = degrees.get(atom, 0) + power * degree
+        return {atom: degree for atom, degree in sorted(degrees.items()) if degree}
 
     @memory.cached
     def __divmod__(self, divisor: Poly) -> tuple[Poly, Poly]:
-        if self._few is None or divisor._few is None or divisor.size != 1 or divisor.lead != 1:
-            whole, rest = divmod(self._raw, divisor._raw)
-            atoms = {*self.degrees, *divisor.degrees}
-            return _from_flint(whole, atoms), _from_flint(rest, atoms)
-        n, above, below = divisor._few[0][0], [], []
-        for m, c in self._few:
-            if divides(n, m):
-                above.append((m - n, c))
-            else:
-                below.append((m, c))
-        return _from_terms(tuple(above)), _from_terms(tuple(below))
+        whole, rest = divmod(self._raw, divisor._raw)
+        if not len(whole):
+            return integer(0), self
+        if not len(rest):
+            return _with_degrees(whole, self._degrees_times(divisor, -1)), integer(0)
+        atoms = {*self.degrees, *divisor.degrees}
+        return _poly(whole, atoms), _poly(rest, atoms)
 
     @memory.cached
     def derivative(self, atom: int) -> Poly:
-        if self._few is None:
-            return _from_flint(self._raw.derivative(atom), self.degrees)
-        n = packed([(atom, 1)])
-        having = [(m, c) for m, c in self._few if divides(n, m)]
-        return _from_terms(tuple([(m - n, c * dict(unpacked(m))[atom]) for m, c in having]))
+        return _poly(self._raw.derivative(atom), self.degrees)
 
     @memory.cached
     def gcd(self, other: Poly) -> Poly:
         if self.is_one or other.is_one:
             return self if self.is_one else other
-        if self.is_zero or other.is_zero or self is other:
-            both = self or other
-            return -both if both.lead < 0 else both
-        if (
-            self._few
-            and other._few
-            and (self._shares_only_a_term(other) or other._shares_only_a_term(self))
-        ):
-            return _common_term(self._few + other._few)
-        return _from_flint(self._raw.gcd(other._raw), self.degrees)
-
-    def _shares_only_a_term(self, other: Poly) -> bool:
-        """Whether it plainly has at most a term in common with another: a common factor divides
-        each of its coefficients in the atoms that the other lacks, and one of those is a term.
-        """
-        if self.size == 1:
-            return True
-        parts = [[p for p in powers if p[0] not in other.degrees] for _, powers in self.terms]
-        return any(parts.count(part) == 1 for part in parts)
-
-    def _is_irreducible(self) -> bool:
-        """Whether it plainly is, as x A + B is if A or B is one term and nothing divides both."""
-        if not self._few or self.lead < 0 or not self.common_term().is_one:
-            return False
-        linear = (packed([power]) for power in self.degrees.items() if power[1] == 1)
-        return any(sum([divides(x, m) for m, _ in self._few]) in (1, self.size - 1) for x in linear)
+        return _poly(self._raw.gcd(other._raw), {*self.degrees, *other.degrees})
 
     @memory.cached
     def common_term(self) -> Poly:
         """The greatest term that divides all of them."""
-        if not self._few:
-            return _from_flint(self._raw.term_content(), self.degrees)
-        return _common_term(self._few)
+        if self.size == 1:
+            return self if self.lead > 0 else -self
+        return _poly(self._raw.term_content(), self.degrees)
 
     @memory.cached
     def factors(self) -> tuple[int, list[tuple[Poly, int]]]:
-        if self._is_irreducible():
-            return 1, [(self, 1)]
-        atoms = [*self.degrees]
         try:
-            content, factors = _in_own_atoms(self._raw, atoms).factor()
+            content, factors = self._in_own_atoms().factor()
         except OverflowError:
             # python-flint 0.9 cannot sort factors whose coefficients exceed a C int.
             return 1, [(self, 1)]
-        if content == 1 and [n for _, n in factors] == [1]:
-            return 1, [(self, 1)]
-        back, context = dict(enumerate(atoms)), _context(MAX_ATOMS)
-        powers = [(factor.project_to_context(context, back), int(n)) for factor, n in factors]
-        return int(content), [(_from_flint(factor, atoms), n) for factor, n in powers]
+        back = dict(enumerate(self.degrees))
+        powers = [(factor.project_to_context(_CONTEXT, back), int(n)) for factor, n in factors]
+        return int(content), [(_poly(factor, self.degrees), n) for factor, n in powers]
 
 
 # A WeakValueDictionary takes several times as long.
-_IN_USE: dict[Hashable, ref[Poly]] = {}
+_IN_USE: dict[_Key, ref[Poly]] = {}
 
 
-def _in_use(key: Hashable) -> Poly | None:
-    reference = _IN_USE.get(key)
-    return None if reference is None else reference()
-
-
-def _noted(key: Hashable, poly: Poly) -> Poly:
-    _IN_USE[key] = ref(poly, partial(_IN_USE.pop, key))
-    return poly
-
-
-def _is_small(size: int, degree: int) -> bool:
-    return size <= _FEW and degree <= MAX_POWER
-
-
-def _from_terms(few: _Terms) -> Poly:
-    """The one object for a small polynomial."""
-    if (known := _in_use(few)) is None:
-        degree = max([m & MAX_POWER for m, _ in few]) if few else -1
-        known = _noted(few, Poly(few, [c for _, c in few], degree))
-    return known
-
-
-def _collected(total: dict[int, int]) -> Poly:
-    return _from_terms(tuple(sorted([term for term in total.items() if term[1]], reverse=True)))
-
-
-def _common_term(few: _Terms) -> Poly:
-    monomials, coefficients = zip(*few, strict=True)
-    return _from_terms(((common(monomials), math.gcd(*coefficients)),))
-
-
-def _from_flint(raw: Any, atoms: Iterable[int]) -> Poly:
+def _poly(raw: Any, atoms: Iterable[int]) -> Poly:
     """The one object for a polynomial that has at most these atoms."""
-    coefficients, degree = list(map(int, raw.coeffs())), int(raw.total_degree())
-    if _is_small(len(coefficients), degree):
-        powers = _powers(raw, sorted(atoms)) if degree > 0 else [()] * len(coefficients)
-        return _from_terms(tuple(zip(map(packed, powers), coefficients, strict=True)))
-    highest = raw.degrees()
-    degrees = {atom: power for atom in sorted(atoms) if (power := int(highest[atom]))}
-    key = _Key(raw, coefficients, degrees)
-    if (known := _in_use(key)) is None:
-        known = _noted(key, Poly(None, coefficients, degree))
-        known._raw, known.degrees = raw, degrees
+    powers = () if len(raw) < 2 and raw.is_constant() else raw.degrees()
+    return _with_degrees(raw, {a: d for a in sorted(atoms) if powers and (d := int(powers[a]))})
+
+
+def _with_degrees(raw: Any, degrees: dict[int, int]) -> Poly:
+    key = _Key(raw, degrees)
+    if (reference := _IN_USE.get(key)) is None or (known := reference()) is None:
+        known = Poly(key)
+        _IN_USE[key] = ref(known, partial(_IN_USE.pop, key))
+        memory.weigh(known.size)
     return known
-
-
-def _in_own_atoms(raw: Any, atoms: list[int]) -> Any:
-    """FLINT's time grows with the number of variables, even of those that are not used."""
-    return raw.project_to_context(_context(len(atoms)), {a: n for n, a in enumerate(atoms)})
-
-
-def _powers(raw: Any, atoms: list[int]) -> list[Powers]:
-    rows = (map(int, row) for row in _in_own_atoms(raw, atoms).monoms())
-    return [tuple([p for p in zip(atoms, row, strict=True) if p[1]]) for row in rows]
 
 
 @memory.cached
 def integer(value: int) -> Poly:
-    return _from_terms(((0, value),) if value else ())
+    return _poly(_CONTEXT.constant(value), ())
 
 
-GENERATORS = tuple(_from_terms(((packed([(atom, 1)]), 1),)) for atom in range(MAX_ATOMS))
+GENERATORS = tuple(_poly(raw, [atom]) for atom, raw in enumerate(_CONTEXT.gens()))

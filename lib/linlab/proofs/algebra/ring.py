@@ -9,8 +9,7 @@ from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from linlab.proofs import memory
-from linlab.proofs.algebra.monomials import MAX_ATOMS
-from linlab.proofs.algebra.polynomials import GENERATORS, Poly, integer
+from linlab.proofs.algebra.polynomials import GENERATORS, MAX_ATOMS, Poly, integer
 from linlab.proofs.faults import Meter, TooLarge
 
 MAX_TERMS = 1_000
