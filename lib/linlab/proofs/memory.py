@@ -4,7 +4,9 @@ Only the results of pure functions are kept, and work that is remembered is coun
 So no verdict depends on what was checked before.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -58,6 +60,18 @@ def copied(original: _Object) -> _Object:
     twin = object.__new__(type(original))
     twin.__dict__ = original.__dict__.copy()
     return twin
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """A check keeps most of what it makes, and its work is bounded, so the collector can wait."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def weigh(size: int) -> None:

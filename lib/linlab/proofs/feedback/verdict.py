@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from linlab.proofs import memory
 from linlab.proofs.checking.compiled_theorem import CompiledTheorem
 from linlab.proofs.checking.credit import progress
 from linlab.proofs.checking.decompositions import read_for
@@ -55,6 +56,7 @@ _EMPTY = "There is no proof yet."
 _NO_EQUATION = "No equation was found. Words may explain a proof, but its steps are formulas."
 
 
+@memory.without_collecting()
 def judge(compiled: CompiledTheorem, text: str, hints: bool) -> Report:
     compiled, script = read_for(compiled, text)
     theorem = compiled.theorem
