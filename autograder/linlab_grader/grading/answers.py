@@ -37,7 +37,7 @@ def _behind(assignment: Assignment, item: Item, notebook: Notebook) -> list[Cell
         return []
     given = {c["source"] for c in assignment.blanks[item.notebook]["cells"]}
     code = [c for c in notebook["cells"] if c["cell_type"] == "code" and c["source"] not in given]
-    wanted, found, count = {item.id}, [], -1
+    wanted, found, count = {item.id}, list[Cell](), -1
     while len(found) > count:
         count, found = len(found), [c for c in code if _sets_any(c["source"], wanted)]
         wanted = wanted.union(*(names_in(cell["source"]).uses for cell in found)) - {"sheet"}

@@ -13,7 +13,7 @@ Mark = Literal["follows", "refused", "carried", "unneeded", "aside", "unchecked"
 class Referral(NamedTuple):
     """Why the checker cannot decide a proof. Text to type stands in `backticks` in the reason."""
 
-    kind: Literal["unread", "theory", "unconfirmed"]
+    kind: Literal["unread", "theory", "words", "unconfirmed"]
     line: int
     reason: str
 

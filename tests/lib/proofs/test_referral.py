@@ -76,6 +76,19 @@ def test_only_what_is_fixed_may_be_said_to_have_no_variance(remark, is_right):
     assert (with_remark("slope_variance", remark).credit == 1) == is_right
 
 
+IN_WORDS = (
+    "The trace of a product does not change when its factors turn in a cycle, so we may bring the "
+    "last factor to the front. It then meets its own inverse, and what is left is an identity with "
+    "as many rows as the design has columns. "
+)
+
+
+def test_an_argument_wholly_in_words_is_referred_unless_it_gives_up():
+    check = THEOREMS["trace_hat"].check
+    assert (check(IN_WORDS).credit, check(IN_WORDS).referral.kind) == (0, "words")
+    assert check(IN_WORDS + "Here I am stuck.").referral is None
+
+
 def test_a_general_rule_is_shown_whole():
     report = with_remark("trace_hat", "Hence every square matrix has a trace equal to its Rank.")
     assert "every square matrix has a trace equal to its Rank" in report.html()

@@ -32,7 +32,9 @@ class Assertions:
             self._drops_cross_term(step, reasons) or self.skips_a_covariance(step, reasons)
         ):
             return True
-        if reasons.cited and self._is_argued_roughly(step, reasons):
+        if reasons.cited and (
+            self._is_argued_roughly(step, reasons) or self._drops_a_random_term(step, reasons)
+        ):
             return True
         if asserts_unfolded_goal(self._prover, self._page, step, reasons):
             return True
@@ -112,6 +114,20 @@ class Assertions:
             if not is_verbatim(self._prover, other.claim)
         )
         return bool(facts.intersection(reasons.cited).difference(*worked))
+
+    def _drops_a_random_term(self, step: Step, reasons: Reasons) -> bool:
+        """Whether ȳ leaves a variance by the mean of the x_i, which no line or word has used."""
+        theorem, sides = self._prover.theorem, [side.meaning() for side in step.claim.sides]
+        if not theorem.independent or any(side.op != "Var" for side in sides):
+            return False
+        shared = theorem.vocabulary.random - theorem.vocabulary.index_of.keys()
+        means = {fact for name, fact in theorem.fact_defining.items() if name.endswith("bar")}
+        worked = (s.support for s in self._page.taken if not is_verbatim(self._prover, s.claim))
+        return (
+            shared.isdisjoint(sides[1].names())
+            and bool(means.intersection(reasons.cited).difference(*worked))
+            and not cues.VANISHES.search(self._text)
+        )
 
     def _drops_cross_term(self, step: Step, reasons: Reasons) -> bool:
         """Whether a proof opens by splitting its goal's square in two, with no word of the rest."""

@@ -47,7 +47,7 @@ from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.numeric.probes import Tester
 from linlab.proofs.numeric.refutation import refute
 from linlab.proofs.syntax import cues
-from linlab.proofs.syntax.lines import Line
+from linlab.proofs.syntax.lines import SENTENCE_END, Line
 from linlab.proofs.syntax.script import Script
 from linlab.proofs.syntax.tree import Claim, Node
 
@@ -144,9 +144,13 @@ class Derivation:
     def _is_term_by_term(self, step: Step) -> bool:
         """Whether a bound holds for each term of its sums, by a rule that is named or quoted."""
         lines = self.script.lines[: self.script.lines.index(step.line) + 1]
-        is_argued = cues.AM_GM.search(self.script.text) or any(
-            line.rule_letters and re.search("[<>≤≥]", line.text) for line in lines
+        named = filter(cues.AM_GM.search, SENTENCE_END.split(self.script.text))
+        quoted = (line.text for line in lines if len(line.rule_letters) > 1)
+        is_argued = any(not cues.DOUBTS.search(sentence) for sentence in named) or any(
+            re.search("[<>≤≥]", text) and re.search(r"[\^²√]|\*\*|sqrt", text) for text in quoted
         )
+        if cues.OBVIOUS.search(step.line.opening):
+            return False
         gaps = combinations_of(self.prover).gaps
         return bool(is_argued) and gaps.holds_term_by_term(oriented(step.claim))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from linlab.proofs.algebra.evaluation import Value
 from linlab.proofs.algebra.explicit_matrices import ExplicitMatrix
@@ -34,12 +34,12 @@ class Goals:
                 return number
         return None
 
-    def is_rearranged(self, claim: Claim) -> bool:
+    def is_rearranged(self, claim: Claim, laws: Collection[str] = ()) -> bool:
         """Whether an equation is a goal with its terms moved, or multiplied by a number."""
         prover = self._prover
         if claim.relation != "=" or prover.theorem.shapes:
             return False
-        withheld = prover.withheld(())
+        withheld = prover.withheld(laws)
         own, *gaps = (Frac(prover.zeros(c.sides, withheld)[0]) for c in (claim, *self._goals))
         return bool(own.num) and any(prover.algebra.divide(gap, own).rational() for gap in gaps)
 

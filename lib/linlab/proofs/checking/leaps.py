@@ -24,6 +24,7 @@ class Leaps:
         self._prover = prover
         self._theorem = prover.theorem
         self._page = page
+        self._goals = goals
         self._forms = page.forms
         self.calculus = Calculus(prover, page, goals)
 
@@ -63,6 +64,9 @@ class Leaps:
             own = [other for other in used if other is not step and other not in theirs]
             if self._prepares_a_rank(step, own):
                 continue
+            if uses_law and self._goals.is_rearranged(step.claim, theorem.laws):
+                # What follows only turns it into the goal, though that may take the law again.
+                own = [other for other in own if step not in rests_on([other])]
             if not any(map(self._page.is_work, own)) and not (
                 uses_law and step.goal is None and self._has_lemma_for_law(step)
             ):

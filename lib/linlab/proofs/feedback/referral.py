@@ -22,6 +22,7 @@ from linlab.proofs.syntax.tree import FREE, Claim, outline
 
 _BUDGET = 20_000
 _LEAST_WORKING = 3  # steps
+_LEAST_WORDS = 30  # of an argument with no formula
 _UNREADABLE = (Problem.SYNTAX, Problem.UNKNOWN_NAME, Problem.UNSUPPORTED, Problem.TOO_LARGE)
 _PRIMED_CALL = re.compile(r"\s*\w['′]+\(")
 
@@ -69,11 +70,14 @@ def obstacle(derivation: Derivation, is_in_doubt: bool) -> Referral | None:
 
     `is_in_doubt` says that the first step to be refused was neither derived nor refuted.
     """
+    if not derivation.script.lines:
+        return _only_words(derivation.script.text)
     found = (
         _unread(derivation)
         or _beyond_the_facts(derivation)
         or _denies_an_equation(derivation)
         or (_undecided(derivation) if is_in_doubt else None)
+        or _argued_in_words(derivation)
     )
     if not found or not _has_working(derivation.script):
         return None
@@ -118,6 +122,27 @@ def _beyond_the_facts(derivation: Derivation) -> Referral | None:
         f"so it cannot follow {_shown(line)}."
     )
     return Referral("theory", line.number, reason)
+
+
+def _argued_in_words(derivation: Derivation) -> Referral | None:
+    """A proof with working whose one jump is true, and has an argument that only a person reads."""
+    jumps = {step.line for step in derivation.steps if step.state == State.TOO_BIG}
+    worked = sum(not step.copies for step in derivation.sound)
+    if len(jumps) != 1 or worked < _LEAST_WORKING:
+        return None
+    line, lines = jumps.pop(), derivation.script.lines
+    clauses = [x for x in lines[: lines.index(line) + 1] if x.sentence == line.sentence]
+    if not any(clause.has_reason_in_words for clause in clauses):
+        return None
+    reason = f"The check cannot tell whether your words are enough for {_shown(line)}."
+    return Referral("words", line.number, reason)
+
+
+def _only_words(text: str) -> Referral | None:
+    is_argument = len(text.split()) >= _LEAST_WORDS and cues.ARGUES.search(text)
+    if not is_argument or cues.GIVES_UP.search(text):
+        return None
+    return Referral("words", 1, "The check cannot read an argument that is wholly in words.")
 
 
 def _denies_an_equation(derivation: Derivation) -> Referral | None:

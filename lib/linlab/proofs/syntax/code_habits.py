@@ -16,6 +16,7 @@ _ANY = re.compile(
 _PREFIX = re.compile(r"\b(?:np|numpy|linalg|scipy|special)\.(?=[a-z])")
 _ASSIGNED = re.compile(r"(?:^|(?<=;))( *[A-Za-z]\w{0,12}) <- ", re.MULTILINE)
 _BY_ENTRIES = re.compile(r"(?<=[\w)])( ?)\.([*/^])(?=[ \w(])")
+_HAS_COLUMNS = re.compile(r"column|vector|entries|rows|𝟏|…")
 _METHOD = re.compile(rf"({_OPERAND})\.(trace|transpose|sum|mean)\(\)")
 _IDENTITY = re.compile(r"\b(?:eye|identity|diag)\(([kmnpq])(?:, ?\1)?\)")
 _OF_MATRICES = [
@@ -60,7 +61,8 @@ def without_code(text: str, theorem: ParsedTheorem) -> str:
     elif len(theorem.counts) == 1 and not theorem.shapes:
         (count,) = theorem.counts.values()
         text = _MEAN.sub(rf"(sum(\1)/{count})", _LENGTH.sub(count, text))
-        text = _BY_ENTRIES.sub(r"\1\2", text)
+        if not _HAS_COLUMNS.search(text):  # between which `*` is the inner product
+            text = _BY_ENTRIES.sub(r"\1\2", text)
         for written in _INNER_PRODUCTS:
             text = written.sub(r"⟨\1,\2⟩", text)
     return text

@@ -139,6 +139,8 @@ CONCLUDES = re.compile(
     + "|[∎□■▢✓]",
     re.IGNORECASE,
 )
+# Beside `λ = 1`: it is one case of several.
+ONE_CASE = _any_of("or ou oder o if si wenn with for", _WHOLE)
 BOTH = _any_of("both two equations deux équations beide gleichungen amb[ao]s ecuaciones", _WHOLE)
 # "I cannot get the result from here", "it remains to show the claim".
 LEAVES_OPEN = _any_of(

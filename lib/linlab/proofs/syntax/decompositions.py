@@ -27,7 +27,8 @@ def _orthogonal(a: str) -> tuple[str, ...]:
 
 
 _SPECTRAL = "spe[ck]tral|eigen|diagonal|propre|propio"
-_ROOT = "root|racine|wurzel|raíz|cholesk|positive.definite"
+_ROOT = "root|racine|wurzel|raíz|positive.definite"
+_FACTOR = f"{_ROOT}|cholesk"
 _SQUARE_ROOT = Kind(
     "M=aa|aa=M", _ROOT, "no negative eigenvalue", ("M = a a", "a' = a"), like_whole=("a",)
 )
@@ -59,8 +60,8 @@ _KINDS = (
     ),
     Kind("M=aba~", _SPECTRAL, "symmetry", ("M = a b inv(a)", "b' = b"), ("a",), ("b",)),
     _SQUARE_ROOT,
-    Kind("M=aa'|aa'=M", _ROOT, "no negative eigenvalue", ("M = a a'",), like_whole=("a",)),
-    Kind("M=a'a|a'a=M", _ROOT, "no negative eigenvalue", ("M = a'a",), like_whole=("a",)),
+    Kind("M=aa'|aa'=M", _FACTOR, "no negative eigenvalue", ("M = a a'",), like_whole=("a",)),
+    Kind("M=a'a|a'a=M", _FACTOR, "no negative eigenvalue", ("M = a'a",), like_whole=("a",)),
 )
 _ANY_WORDS = re.compile("|".join(dict.fromkeys(kind.words for kind in _KINDS)))
 _IS_FULL = re.compile(r"\b(?:full|complete) (?:qr|svd|singular)")

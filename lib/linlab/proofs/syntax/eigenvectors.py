@@ -7,6 +7,7 @@ for λ and the identity for v, and that is how it is read and judged.
 import re
 from typing import NamedTuple
 
+from linlab.proofs.faults import Fault, Problem
 from linlab.proofs.syntax.entries import on_diagonal
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.parser import Abbreviation, Chain, parse
@@ -51,7 +52,28 @@ class Eigenpair(NamedTuple):
         for name in abbreviations:
             vocabulary = vocabulary.with_name(name[1:], name)
         chain = parse(formula, vocabulary, abbreviations)
+        if not self._is_of_value(formula):
+            # The value is a number, so H may take its place only among matrices that commute.
+            names = {name for member in chain.members for name in member.names()}
+            has_others = any(name != self.matrix and not name.startswith("I") for name in names)
+            vectors = (self._is_vector(member) for member in chain.members if member.names())
+            if (has_others and self.value in formula) or not all(vectors):
+                raise Fault(Problem.UNSUPPORTED, "This use of an eigenvector cannot be checked.")
         return chain._replace(members=list(map(_with_identities, chain.members)))
+
+    def _is_vector(self, node: Node) -> bool:
+        """Whether each term has the vector once, as its last factor."""
+        if node.op in ("add", "neg", "group"):
+            return all(map(self._is_vector, node.args))
+        if node.op == "mul":
+            before = (part for factor in node.args[:-1] for part in factor.walk())
+            return self._is_vector(node.args[-1]) and not any(map(self._is_vector, before))
+        return node.op == "abbreviation" and node.text == f"={self.vector}"
+
+    def is_in(self, formula: str) -> bool:
+        """Whether a formula claims more of the pair than that the vector is not zero."""
+        letters = rf"(?<![a-z])(?:{self.vector}|{self.value})(?![a-z])"
+        return bool(re.search(letters, formula)) and not re.search(r"(?:!=|≠) *0 *$", formula)
 
 
 def find_eigenpair(formula: str, theorem: ParsedTheorem) -> Eigenpair | None:

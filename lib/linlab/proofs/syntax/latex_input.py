@@ -62,6 +62,7 @@ _SYMBOLS = {
     **{big + side: "" for big in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")},
     **{f"var{name}": f" {name}" for name in GREEK.values()},
     **{"lt": "<", "gt": ">", "div": "/", "eqqcolon": "=:", "sum": " Σ", "_": "_", "%": "%"},
+    **{"otimes": "⊗", "odot": "⊙", "oplus": "⊕", "oslash": "⊘", "circ": "∘"},
     **{"prod": " ∏", "int": " ∫", "langle": "⟨", "rangle": "⟩"},
     **{"pm": "±", "mp": "∓", "partial": " ∂", "nabla": " ∇", " ": " ", "\n": WRAP},
 }

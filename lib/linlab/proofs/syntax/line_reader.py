@@ -219,15 +219,8 @@ class LineReader:
         text = spelled_out(line.text)
         if self._theorem.abstract:
             pair = self._eigenpair = self._eigenpair or find_eigenpair(text, self._theorem)
-            if pair and pair.is_subject_of(text) and not any(map(self._is_taken, pair[1:])):
-                with suppress(UnknownName):
-                    self._count(len(text))
-                    line.text, line.chain = (
-                        text,
-                        pair.read(text, self._theorem, self._abbreviations),
-                    )
-                    line.is_aside = pair.is_a_case(text)
-                    return
+            if pair and not any(map(self._is_taken, pair[1:])) and self._of_pair(pair, line, text):
+                return
             named = _DEFINITION.match(text)
             is_new = named and (named["sign"] != "=" or self._is_introduced(line, named["name"]))
             kept = named.end() if named and is_new else 0
@@ -260,7 +253,7 @@ class LineReader:
                 )
         if line.is_aside:
             line.text = whole
-        elif name and not line.chain.continues:
+        elif name and (not line.chain.continues or whole.startswith(line.text)):
             line.defines = name
             # Of `p = 1/(1 + exp(-z)) =: F(z)`, it is the last member that has the parameter.
             bodies = (m for m in line.chain.members[::-1] if whole.startswith(line.text))
@@ -276,6 +269,20 @@ class LineReader:
         """To define `w_j` is to define `w_i`."""
         indices = self._own.indices
         return re.sub(r"_\{?[jk]\}?$|ⱼ$", f"_{indices[0]}", name) if len(indices) == 1 else name
+
+    def _of_pair(self, pair: Eigenpair, line: Line, text: str) -> bool:
+        """Reads a line about an eigenvector, if it can. Any other claim of it is for a person."""
+        chain = None
+        with suppress(UnknownName):
+            if pair.is_subject_of(text):
+                self._count(len(text))
+                chain = pair.read(text, self._theorem, self._abbreviations)
+        if chain is None:
+            line.is_unconfirmed = pair.is_in(text)
+            return False
+        line.text, line.chain, line.is_aside = text, chain, pair.is_a_case(text)
+        line.is_unconfirmed = line.is_aside and not cues.ONE_CASE.search(line.around)
+        return True
 
     def _define_root(self, square: str, value: Node) -> None:
         """`se^2 = ...` names its root too, if the proof has `se` alone."""
@@ -451,7 +458,9 @@ class LineReader:
                 None,
                 f"{whole} - {part}" if match["sign"] == "+" else f"{part} - {whole}",
             )
-        if (match := _NAMED_AFTER.search(text[-60:])) and not re.match(RELATION, text):
+        if (match := _NAMED_AFTER.search(text[-60:])) and (
+            match["sign"] == "=:" or not re.match(RELATION, text)
+        ):
             name, parameter = match["name"], match["parameter"]
             if parameter:
                 is_meant = match["sign"] or (

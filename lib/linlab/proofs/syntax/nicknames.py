@@ -22,6 +22,10 @@ _DESCRIBED = re.compile(
 _LETTER_BEFORE = re.compile(
     rf"(?:^|[(,;:.\n]|[A-Za-z]{{2}} )[ {MATH}]*(?P<letter>[^\W\d_])[ {END_MATH}]*(?:stands? )?$"
 )
+_CALLED = re.compile(
+    rf"(?<=[\w)}}²ᵢ])(?P<gap>[ .,;\n{END_MATH}]{{1,9}})[Cc]all this(?: [a-z]{{3,}})? {MATH}? *"
+    rf"(?P<word>(?>{WORD})) *{END_MATH}?(?=[.,;\n])"
+)
 _FUNCTION_OF = re.compile(rf"(?<!\w)((?>{WORD})) *\( *((?>{WORD})) *, *((?>{WORD})) *\) *:?=")
 _MULTIPLE = re.compile(rf"[ ({{]*[\d½]|[^=,.;\n{END_MATH}]*/")
 # "min Q(a, b) = ..." sets the problem, and its equation defines Q.
@@ -52,7 +56,13 @@ def with_nicknames(text: str, theorem: ParsedTheorem) -> tuple[str, dict[str, st
         found[letter] = meant
         return match[0].replace("=", " is", 1)
 
+    def called(match: re.Match[str]) -> str:
+        is_new = not theorem.vocabulary.knows(match["word"])
+        return f" =: {match['word']}{match['gap']}" if is_new else match[0]
+
     text = _DESCRIBED.sub(described, text)
+    if "all this" in text:
+        text = _CALLED.sub(called, text)
     if theorem.facts_at_point:
         text = _without_own_arguments(_PROBLEM.sub("", text), theorem)
     for match in _NICKNAME.finditer(text):

@@ -34,6 +34,8 @@ _KINDS = {
     "contraction": Kind.WORD,
     "close": Kind.SUFFIX,
 }
+# These stay in their formula, or what is to their right would be taken for the whole of it.
+_UNREAD_OPERATOR = r"[⊕-⊡∘○◦∧∨∩∪]|%[a-z/]{1,2}%|(?<= )\.[*/^](?= )|(?<=[\w)'])\.[*/^](?=\w\b|\()"
 _SCAN = re.compile(
     "|".join(
         f"(?P<{kind}>{pattern})"
@@ -49,7 +51,7 @@ _SCAN = re.compile(
             r"|[0-9]+(?:[.,][0-9]+)?|(?<!\w)\.[0-9]+",
             "contraction": r"\b(?:[a-z]{2,7}n['’]t|(?i:it|that|let)['’]s|[Ww]e['’](?:ll|ve|re))\b",
             "word": WORD,
-            "operator": r"\*\*|[-+*/^@·×⋅∙∗÷∕⁄−–—‐±∓]",
+            "operator": rf"\*\*|[-+*/^@·×⋅∙∗÷∕⁄−–—‐±∓]|{_UNREAD_OPERATOR}",
             "bar": r"[|‖∥…_]",
             "open": r"[(\[{]",
             "close": r"[)\]}]",

@@ -1,4 +1,4 @@
-"""Rewrites the ways to speak of a named matrix's rank as `rank(A)`, or else as words."""
+"""Rewrites the ways to count a named matrix's rank or trace as `rank(A)`, a size or words."""
 
 import re
 
@@ -30,10 +30,16 @@ _LEAST = re.compile(
     rf"({_ONE_RANK}) *(?:<=|≤) *min *[({{] *({_ONE_RANK}|\w) *, *({_ONE_RANK}|\w) *[)}}]"
     r"(?=(?: *<?= *(\w)\b)?)"
 )
+# The diagonal of an identity. With no count, it says no more than its neighbours in a chain.
+_ONES = re.compile(
+    r"= *(?:1 *\+ *){1,3}… *\+ *1 *(?:\(? *([a-z]) (?:times|terms|ones) *\)?|(?=\s*=))"
+)
 _IN_WORDS = re.compile(r"\b(trace|rank) *= *(?=(?:its )?(?:trace|rank)\b(?! *[(\[A-Z]))")
 
 
 def with_ranks(document: str) -> str:
+    if "…" in document:
+        document = _ONES.sub(lambda m: f"= {m[1]}" if m[1] else "", document)
     if not cues.RANK.search(document):
         return document
     document = _DIMENSION.sub(lambda m: f" rank({m[2] or m[3]})", document)

@@ -60,8 +60,8 @@ _COMPARED = re.compile(
 # "ȳ is a constant" may only mean that it has no index, unless its variance is spoken of.
 _CONSTANT = re.compile(
     rf"(?P<subject>{_FORMULA}) *is (?:just |only )?(?:a )?(?:constant|fixed|no[tn].?random)\b"
-    r"(?=[^.\0]{0,120}(?:(?:no|zero|without) variance|variance is (?:zero|0)|"
-    r"(?:affect|change) (?:a|the) variance))"
+    r"(?=[^.]{0,160}(?:(?:no|zero|without) variance|variance is (?:zero|0)|"
+    r"(?:affect|change|effect on|nothing to) (?:a|the) variance))"
 )
 _ADD_UP = re.compile(
     rf"\b[Tt]he (?:weights )?(?P<subject>{_FORMULA}) *(?:are \w+,? (?:so|and) they )?(?:add|sum)"
