@@ -28,12 +28,31 @@ def with_line(name, line):
         ("warm_up", f"{COLUMN} u .* u = u'u."),
         ("warm_up", f"{COLUMN} u .* 𝟏 = n xbar."),
         ("trace_hat", "By Cholesky, X'X = L L with L lower triangular. L' = L."),
+        ("warm_up", r"$\sum x_i \not\le n \bar x$"),
+        ("warm_up", r"$\sum x_i \nleq n \bar x$"),
+        ("warm_up", r"$\sum x_i \gg n \bar x$"),
+        ("warm_up", r"$\sum x_i = n \bar x {+ 1}$"),
+        ("hat_matrix", "tr(H) = n"),
+        ("hat_matrix", "Hv = λv for all v"),
         *(("trace_hat", f"{EIGEN} {claim}.") for claim in ("λ = 1", "λ > 0", "v' = v")),
     ],
 )
 def test_a_false_line_is_not_ticked_and_does_not_pass_in_silence(name, line):
     report = with_line(name, line)
     assert report.marks[-1][1] != "follows"
+    assert report.credit < 1 or report.referral
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("warm_up", "sum(x_i) = n*xbar plus 1"),
+        ("hat_matrix", "Recall that inv(A + B) = inv(A) + inv(B) when both are symmetric."),
+        ("variance_shortcut", "Recall that Var(U + V) = Var(U) + Var(V)."),
+    ],
+)
+def test_a_line_that_words_may_make_false_does_not_pass_in_silence(name, line):
+    report = with_line(name, line)
     assert report.credit < 1 or report.referral
 
 
@@ -48,6 +67,9 @@ def test_what_holds_of_every_eigenvector_is_ticked():
         ("warm_up", "sum(xbar - x_i) = 0. So sum(x_i - xbar) = 0."),
         ("warm_up", "sum(2*x_i - 2*xbar) = 0. So sum(x_i - xbar) = 0."),
         ("warm_up", "Let J(g) = sum((x_i - g)^2). J'(xbar) = 0. So sum(x_i - xbar) = 0."),
+        ("warm_up", "sum(x_i - xbar) = 2*sum(x_i - xbar) = 0"),
+        ("warm_up", "sum(x_i - xbar) = xbar*sum(x_i - xbar) = 0"),
+        ("logit_inverse", "p*(1 + exp(-z)) - 1 = 0, so p = 1/(1 + exp(-z))"),
         ("bank_cross_bound", f"Since a <= a, {BOUND}"),
         ("bank_cross_bound", f"I do not know AM-GM. Obviously {BOUND}"),
     ],

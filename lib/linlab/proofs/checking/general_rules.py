@@ -19,8 +19,17 @@ _DEPENDS_ON_RANGE = re.compile(r"sqrt|abs|[√|<>≤≥]|1/2|\.5")
 _FUNCTION = re.compile("|".join(word for f in FUNCTIONS.values() for word in f.spellings))
 _SYMBOL = re.compile(r"[A-Za-z](?:_\{?\w\}?)?")
 _LONE_LETTER = re.compile(r"\b(?!E\b|I\b)[A-Za-z]\b")
+_CALLED = re.compile(rf"(?:E|Var|Cov|\b(?i:{_FUNCTION.pattern})) ?(?=[(\[])|\^T|\bI\b")
+_OWN_LETTER = re.compile(r"epsilon|eps|sigma|lambda|[A-Za-z]")
+_NUMBERS = ("sigma", "lambda")
 _BUDGET = 20_000
 _MAX_LENGTH = 120
+_BLANK: dict[str, Any] = {
+    "title": "",
+    "limit": 1,
+    **{key: [] for key in ("scalars", "random", "independent", "laws", "assume", "invertible")},
+    **{key: {} for key in ("sequences", "matrices", "notation", "facts", "latex")},
+}
 
 
 class Rule(NamedTuple):
@@ -96,21 +105,14 @@ def is_false(rule: Rule, of_matrices: bool, *independent: str) -> bool:
         is_plain = len(random) == 1 and len(set().union(*operators)) == 1
         if not random or not all(operators) or not (is_plain or rule.is_universal):
             return False
-    spec = {
-        "title": "",
+    spec = _BLANK | {
         "scalars": [name for name in numbers if name not in random],
         "sequences": {"n": sequences} if sequences else {},
         "random": random,
         "independent": [name for name in random if name in sequences],
         "matrices": dict.fromkeys(matrices, ("n", "n")),
-        "notation": {},
-        "facts": {},
-        "laws": [],
-        "assume": [],
         "invertible": matrices,
         "goals": [text],
-        "limit": 1,
-        "latex": {},
     }
     fixed = [name for name in numbers + sequences if name not in random]
     if _is_only_a_condition(rule, fixed) and not random:
@@ -121,6 +123,42 @@ def is_false(rule: Rule, of_matrices: bool, *independent: str) -> bool:
         is_plain = bool(re.fullmatch(r"[-\w.\s<>=≤≥]+|.*(?<![<>!])=.*", text))
         return bool(ranges) and not is_plain and all(_fails(spec | {"assume": [r]}) for r in ranges)
     return any(_fails(spec | setting) for setting in _settings(rule, fixed))
+
+
+@memory.cached
+def may_be_false(rule: Rule, of_matrices: bool) -> bool:
+    """Whether a rule about matrices or chance, which words may limit, does not hold in general.
+
+    Among matrices, a small letter is a column and a capital is square and invertible.
+    """
+    own = _in_known_notation(rule, of_matrices)
+    if own is None or rule.condition or not (of_matrices or _CHANCE.search(own.text)):
+        return False
+    if len(own.text) > _MAX_LENGTH or re.search(r"[_∂∇Σ]|rank", own.text):
+        return False
+    letters = sorted(set(_OWN_LETTER.findall(_CALLED.sub(" ", own.text))))
+    capitals = [letter for letter in letters if letter[0].isupper()]
+    small = [letter for letter in letters if letter not in capitals]
+    if not capitals:
+        return False
+    if not of_matrices:
+        return not _holds(_BLANK | {"scalars": small, "random": capitals, "goals": [own.text]})
+    shapes = dict.fromkeys(capitals, ("n", "n")) | dict.fromkeys(small, ("n", 1))
+    shapes = {name: shape for name, shape in shapes.items() if name not in _NUMBERS}
+    random = [name for name in small if name in shapes and name not in "abc"]
+    spec = {"matrices": shapes, "invertible": capitals, "goals": [own.text]}
+    spec |= {"scalars": [name for name in small if name in _NUMBERS]}
+    return not _holds(_BLANK | spec | {"random": random if _CHANCE.search(own.text) else []})
+
+
+def _holds(spec: dict[str, Any]) -> bool:
+    try:
+        theorem = ParsedTheorem(spec)
+        return claim_follows(
+            CompiledTheorem(theorem, _BUDGET).prover(_BUDGET), theorem.goals[0].claim
+        )
+    except (ValueError, Fault):
+        return False
 
 
 def _in_known_notation(rule: Rule, of_matrices: bool) -> Rule | None:

@@ -62,9 +62,10 @@ class Leaps:
             if self._is_by_analogy(step):
                 continue
             own = [other for other in used if other is not step and other not in theirs]
+            own = [other for other in own if not self._only_wraps_a_goal(other)]
             if self._prepares_a_rank(step, own):
                 continue
-            if uses_law and self._goals.is_rearranged(step.claim, theorem.laws):
+            if uses_law and self._is_a_goal_in_disguise(step):
                 # What follows only turns it into the goal, though that may take the law again.
                 own = [other for other in own if step not in rests_on([other])]
             if not any(map(self._page.is_work, own)) and not (
@@ -72,6 +73,15 @@ class Leaps:
             ):
                 return step
         return self._expands_unseen(used)
+
+    def _only_wraps_a_goal(self, step: Step) -> bool:
+        """As both steps of `S = 2*S = 0` do, so that neither is working for the other."""
+        is_from_facts = not step.support.isdisjoint(self._theorem.facts)
+        return is_from_facts and step.goal is None and self._goals.is_dressed_up(step.claim)
+
+    def _is_a_goal_in_disguise(self, step: Step) -> bool:
+        goals, claim = self._goals, step.claim
+        return goals.is_rearranged(claim, self._theorem.laws) or goals.is_dressed_up(claim)
 
     def _prepares_a_rank(self, step: Step, others: list[Step]) -> bool:
         """As the end of `H H = ... = H` does, where the job is then done by rank."""
@@ -216,6 +226,7 @@ class Leaps:
         return any(
             other is not step
             and laws.intersection(other.reasons.cited)
+            and not self._only_wraps_a_goal(other)
             and any(
                 side.meaning().args and self._forms.form(side) in parts
                 for side in other.claim.sides

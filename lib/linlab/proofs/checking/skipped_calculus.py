@@ -1,5 +1,7 @@
 """Finds a proof that leaves its derivative, logarithm or inverse for the checker to work out."""
 
+from collections.abc import Hashable, Iterable
+
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.forms import has_log, has_operation, operands_of, terms_of
 from linlab.proofs.checking.goals import Goals
@@ -153,8 +155,10 @@ class Calculus:
     def _has_part_of_goal(self, step: Step) -> bool:
         """Whether a step only moves about a goal's parts, as in `p*(1 + exp(-z)) = 1`."""
         goals = (side for goal in self._theorem.goals for side in goal.equation)
-        own, theirs = (
-            {outline(node) for side in sides for node in side.walk() if node.op == "add"}
-            for sides in (step.claim.sides, goals)
-        )
+        own, theirs = _innermost_sums(step.claim.sides), _innermost_sums(goals)
         return bool(own) and own <= theirs and not has_log(step.claim.sides)
+
+
+def _innermost_sums(sides: Iterable[Node]) -> set[Hashable]:
+    sums = (node for side in sides for node in side.walk() if node.op == "add")
+    return {outline(node) for node in sums if not any(term.has("add") for term in node.args)}

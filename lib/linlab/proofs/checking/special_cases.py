@@ -87,6 +87,7 @@ class SpecialCases:
             return False
         for other in condition:
             cases = cases_where(self._prover, cases, other.claim)
+        step.line.is_unconfirmed = not cases
         if refute(self._prover, cases, step.claim) is None:
             return False
         step.fault = Fault(Problem.FALSE, "This can fail though its condition holds.")

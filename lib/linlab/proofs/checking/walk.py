@@ -219,8 +219,11 @@ class _Walk:
         if (rule := general_rules.rule_in(line, self._derivation.script.lines)) is None:
             return
         self._prover.algebra.meter.charge(_RULE_COST)
-        if general_rules.is_false(rule, bool(self._theorem.shapes), *self._theorem.independent):
+        of_matrices = bool(self._theorem.shapes)
+        if general_rules.is_false(rule, of_matrices, *self._theorem.independent):
             line.fault = Fault(Problem.FALSE, "As a general rule, this is false.")
+        elif line.is_aside and general_rules.may_be_false(rule, of_matrices):
+            line.is_unconfirmed = True
 
     def _extend(self, chain: OpenChain, step: Step) -> None:
         try:

@@ -7,6 +7,7 @@ only fault is a jump. Nothing here changes a mark.
 import re
 from contextlib import suppress
 
+from linlab.proofs.algebra.inequalities import claim_follows
 from linlab.proofs.checking.derivation import Derivation
 from linlab.proofs.checking.steps import State, Step, rests_on
 from linlab.proofs.checking.unfolded_goals import definitions_put_in
@@ -38,9 +39,15 @@ def unconfirmed_claim(derivation: Derivation) -> Referral | None:
         if not any(cue.search(step.line.around) for cue in (cues.HYPOTHETICAL, cues.SUPPOSES))
     }
     for line in derivation.script.lines:
-        # One wholly in other letters is a general rule, and has been tried on numbers.
+        # One wholly in other letters is a general rule, and has been judged as one.
         is_own = not line.rule_letters or _names(line.text, vocabulary)
-        if line.is_unconfirmed or line in excused or (_is_foreign(line, vocabulary) and is_own):
+        is_foreign = is_own and _is_foreign(line, vocabulary)
+        if (
+            line.is_unconfirmed
+            or line in excused
+            or is_foreign
+            or cues.GOES_ON_IN_WORDS.match(line.after)
+        ):
             claim = _shown(line)
             if line.is_implied:
                 claim = f"the general rule that line {line.number} gives in words"
@@ -77,7 +84,7 @@ def obstacle(derivation: Derivation, is_in_doubt: bool) -> Referral | None:
         or _beyond_the_facts(derivation)
         or _denies_an_equation(derivation)
         or (_undecided(derivation) if is_in_doubt else None)
-        or _argued_in_words(derivation)
+        or _jump_after_working(derivation)
     )
     if not found or not _has_working(derivation.script):
         return None
@@ -124,18 +131,35 @@ def _beyond_the_facts(derivation: Derivation) -> Referral | None:
     return Referral("theory", line.number, reason)
 
 
-def _argued_in_words(derivation: Derivation) -> Referral | None:
-    """A proof with working whose one jump is true, and has an argument that only a person reads."""
+def _jump_after_working(derivation: Derivation) -> Referral | None:
+    """A proof with working whose one jump is true, and is argued in words or by that working."""
     jumps = {step.line for step in derivation.steps if step.state == State.TOO_BIG}
     worked = sum(not step.copies for step in derivation.sound)
     if len(jumps) != 1 or worked < _LEAST_WORKING:
         return None
     line, lines = jumps.pop(), derivation.script.lines
     clauses = [x for x in lines[: lines.index(line) + 1] if x.sentence == line.sentence]
-    if not any(clause.has_reason_in_words for clause in clauses):
+    if any(clause.has_reason_in_words for clause in clauses):
+        reason = f"The check cannot tell whether your words are enough for {_shown(line)}."
+        return Referral("words", line.number, reason)
+    steps = [s for s in derivation.steps if s.line is line and s.state == State.TOO_BIG]
+    if steps[1:] or not _only_joins_results(derivation, steps[0]):
         return None
-    reason = f"The check cannot tell whether your words are enough for {_shown(line)}."
-    return Referral("words", line.number, reason)
+    reason = f"The check cannot tell whether your earlier lines are enough for {_shown(line)}."
+    return Referral("unconfirmed", line.number, reason)
+
+
+def _only_joins_results(derivation: Derivation, step: Step) -> bool:
+    """Whether a step follows from earlier lines, with no fact or law, but not from mere copies."""
+    prover, earlier = derivation.prover, derivation.steps[: derivation.steps.index(step)]
+    sound = [other for other in earlier if other in derivation.sound]
+    copies = [other.claim for other in sound if other.copies or other.is_packed]
+    prover.algebra.meter.top_up(_BUDGET)
+    with suppress(Fault), prover.algebra.meter.at_most(_BUDGET):
+        return claim_follows(
+            prover, step.claim, (), [other.claim for other in sound]
+        ) and not claim_follows(prover, step.claim, (), copies)
+    return False
 
 
 def _only_words(text: str) -> Referral | None:

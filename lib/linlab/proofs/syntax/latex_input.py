@@ -39,8 +39,11 @@ def _each(names: str, value: str) -> dict[str, str]:
 
 _SYMBOLS = {
     **_each("cdot times ast bullet", "*"),
-    **_each("le leq leqslant", "<="),
-    **_each("ge geq geqslant", ">="),
+    **_each("le leq leqq leqslant ngtr", "<="),
+    **_each("ge geq geqq geqslant nless", ">="),
+    **_each("ngeq ngeqslant lneq lneqq", "<"),
+    **_each("nleq nleqslant gneq gneqq", ">"),
+    **{"ll": " ≪ ", "gg": " ≫ ", "lesssim": " ≲ ", "gtrsim": " ≳ "},
     **_each("ne neq", "!="),
     **_each("coloneqq triangleq equiv doteq", ":="),
     **_each("Rightarrow Longrightarrow implies therefore to rightarrow longrightarrow", " ⇒ "),
@@ -84,6 +87,8 @@ _ROW_SPACING = re.compile(r"(?<=\\\\)\[[-\d.]+ ?(?:pt|mm|cm|em|ex)\]|(?<=\\left)
 # A set's braces become brackets, so another sign keeps it from being read as an interval.
 IN_SET = "∊"
 _BEFORE_SET = re.compile(r"(?:\\in|∈)(?=\s*(?:\\left|\\[bB]igg?l?)?\s*\\(?:\{|lbrace))")
+_NEGATED = re.compile(r"\\not *([<>=]|\\[lg]eq?(?:slant)?(?![a-z]))")
+_OPPOSITE = {"<": ">=", ">": "<=", "=": "!=", "\\le": ">", "\\ge": "<"}
 
 _BRACED = re.compile(f"{_BRACE}([^{_BRACE}{_NAMED}]*){_NAMED}([^{_END_BRACE}]*){_END_BRACE}")
 _LAST_MEMBER = re.compile(
@@ -124,6 +129,8 @@ def plain(latex: str, is_name: Callable[[str], bool]) -> str:
     if not re.search(r"[\\_^&~{%]", latex):
         return latex.replace("\n", WRAP)
     try:
+        if "\\not" in latex:
+            latex = _NEGATED.sub(lambda m: f" {_OPPOSITE[m[1][:3]]} ", latex)
         latex = _BEFORE_SET.sub(f" {IN_SET} ", _ROW_SPACING.sub("", latex))
         walker = _walker()(latex, _context(), tolerant_parsing=True)
         text = _Rewriter(is_name).nodes(walker.get_latex_nodes()[0])
@@ -274,7 +281,9 @@ class _Rewriter:
             return WRAP  # a comment
         inner = self.nodes(node.nodelist)
         is_word = re.fullmatch(r"\s*(?:\w*|[-+=<>,'])\s*", inner)
-        return f" {inner.strip()} " if is_word else f"{{{inner}}}"
+        # Braces print nothing, so `a {+ b}` is a sum.
+        is_term = inner.lstrip().startswith(("+", "-"))
+        return f" {inner.strip()} " if is_word or is_term else f"{{{inner}}}"
 
     def _command(self, name: str, arguments: list[Any]) -> str:
         if name in _DROPPED.split():

@@ -13,7 +13,7 @@ _ESCAPED = re.compile(
     r"|\n(?=eq\b|abla|onumber|otag\b)"
 )
 _ESCAPE_LETTER = dict(zip("\a\b\f\v\r\t\n", "abfvrtn", strict=True))
-_FULL_WIDTH = str.maketrans("，。：；（）＝＋－、＜＞", ",.:;()=+-,<>")
+_FULL_WIDTH = str.maketrans("，。：；（）＝＋－、＜＞≦≧≰≱≮≯", ",.:;()=+-,<>≤≥><≥≤")
 _DRESS = re.compile(r"#.*|[\ue000-\ue0ff]|`+(?:latex|math|text)?|</?(?:br|p|b|i|em|strong) ?/?>")
 _EMPHASIS = re.compile(
     r"(?<![\w)\]}*'])(?:\*\*(?=\S)([^\n]{1,200}?)(?<=\S)\*\*|\*(?=[^\W\d])([^*\n]{1,200})(?<=\S)\*)"

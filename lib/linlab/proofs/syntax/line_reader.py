@@ -251,6 +251,9 @@ class LineReader:
                 self._vocabulary = self._vocabulary.with_name(
                     parameter, outside.exact(parameter) or ""
                 )
+        if name and not (self._is_introduced(line, name) or re.search("[:≔≡]", whole)):
+            # A matrix's size has a meaning already, so `tr(H) = n` is a claim.
+            line.is_unconfirmed |= any(name in shape for shape in self._theorem.shapes.values())
         if line.is_aside:
             line.text = whole
         elif name and (not line.chain.continues or whole.startswith(line.text)):
@@ -282,6 +285,8 @@ class LineReader:
             return False
         line.text, line.chain, line.is_aside = text, chain, pair.is_a_case(text)
         line.is_unconfirmed = line.is_aside and not cues.ONE_CASE.search(line.around)
+        if re.match(rf"\W*{cues.FOR_EVERY}{re.escape(pair.vector)}\b", line.after):
+            line.is_aside = line.is_unconfirmed = True
         return True
 
     def _define_root(self, square: str, value: Node) -> None:

@@ -24,7 +24,7 @@ _LISTED = re.compile(
     rf"{_SPACE}(?:{IN_SET}{_SPACE}[({{\[]|∈{_SPACE}\{{)(?P<members>[^(){{}}\[\]\n]{{1,40}})[)}}\]](?!\^)"
 )
 _INFINITE = re.compile(r"\W*(?:∞|inf(?:ty|inity)?|oo)\W*")
-_SIGN = re.compile(rf"{_SPACE}(?:(?P<near>[≈≃≅])|[∈{IN_SET}∉∼~∝⊥⪰≽≻]){_SPACE}")
+_SIGN = re.compile(rf"{_SPACE}(?:(?P<near>[≈≃≅])|[∈{IN_SET}∉∼~∝⊥⪰≽≻≪≫≲≳]){_SPACE}")
 _BETWEEN_MEMBERS = re.compile(rf"{SIGMA}|(?P<relation>{RELATION})")
 
 
