@@ -70,6 +70,8 @@ def test_what_holds_of_every_eigenvector_is_ticked():
         ("warm_up", "sum(x_i - xbar) = 2*sum(x_i - xbar) = 0"),
         ("warm_up", "sum(x_i - xbar) = xbar*sum(x_i - xbar) = 0"),
         ("logit_inverse", "p*(1 + exp(-z)) - 1 = 0, so p = 1/(1 + exp(-z))"),
+        ("logit_inverse", "1/(1 + exp(-z)) = 1/(1 + exp(-log(p/(1 - p)))) = p"),
+        ("logit_inverse", "1/(1 + exp(-z)) = 1/(1 + exp(-log(p/(1 - p)))) = 1*p = p"),
         ("bank_cross_bound", f"Since a <= a, {BOUND}"),
         ("bank_cross_bound", f"I do not know AM-GM. Obviously {BOUND}"),
     ],

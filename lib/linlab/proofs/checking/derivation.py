@@ -62,7 +62,7 @@ class Derivation:
         self.tester = Tester(self.prover, compiled.probes) if compiled.probes else None
         self.goals = Goals(self.prover)
         self.page = Page(self.prover, self.goals)
-        self.leaps = Leaps(self.prover, self.page, self.goals, script.text)
+        self.leaps = Leaps(self.prover, self.page, self.goals, script)
         size = StepSize(self.prover, self.page)
         self._by_rank = ByRank(self.prover, script.text)
         self.search = Search(self.prover, self.tester, size, self._by_rank)

@@ -15,18 +15,19 @@ from linlab.proofs.checking.squares import opens_a_square, shows_a_cross_term
 from linlab.proofs.checking.step_size import beyond_one
 from linlab.proofs.checking.steps import Result, Step, rests_on
 from linlab.proofs.syntax import cues
+from linlab.proofs.syntax.script import Script
 from linlab.proofs.syntax.tree import Node, outline
 
 
 class Leaps:
-    def __init__(self, prover: Prover, page: Page, goals: Goals, text: str) -> None:
-        self._text = text
+    def __init__(self, prover: Prover, page: Page, goals: Goals, script: Script) -> None:
+        self._text = script.text
         self._prover = prover
         self._theorem = prover.theorem
         self._page = page
         self._goals = goals
         self._forms = page.forms
-        self.calculus = Calculus(prover, page, goals)
+        self.calculus = Calculus(prover, page, goals, script.lines)
 
     def find(self, steps: Iterable[Step], needs: frozenset[str], done: list[Step]) -> Step | None:
         """Among the steps that give a goal, one that does the whole job and is over the limit.

@@ -1,17 +1,20 @@
 """Finds a proof that leaves its derivative, logarithm or inverse for the checker to work out."""
 
 from collections.abc import Hashable, Iterable
+from itertools import takewhile
 
 from linlab.proofs.algebra.prover import Prover
 from linlab.proofs.checking.forms import has_log, has_operation, operands_of, terms_of
 from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.steps import Step
+from linlab.proofs.syntax.lines import Line
 from linlab.proofs.syntax.tree import Node, outline
 
 
 class Calculus:
-    def __init__(self, prover: Prover, page: Page, goals: Goals) -> None:
+    def __init__(self, prover: Prover, page: Page, goals: Goals, lines: list[Line]) -> None:
+        self._lines = lines
         self._prover = prover
         self._theorem = prover.theorem
         self._page = page
@@ -123,11 +126,14 @@ class Calculus:
         facts = {n for n in theorem.facts if any(map(has_log, self._prover.equations([n])))}
         if not any(step.support & facts for step in used):
             return False
+        if any(map(self._goes_on_to_undo_log, used)):
+            return False
         chains = {step.chain for step in self._page.taken if step.support & facts}
         return all(
             self._page.spells_out(step.claim, step.support)
             or (step.copies and has_log(step.claim.sides))
             or self._has_part_of_goal(step)
+            or self._simplifies_unseen(step)
             or self._is_already_solved(step)
             or self._goals.is_dressed_up(step.claim)
             or all(
@@ -138,6 +144,22 @@ class Calculus:
             for step in self._page.taken
             if step.chain in chains
         )
+
+    def _goes_on_to_undo_log(self, step: Step) -> bool:
+        """Whether a step puts in a logarithm, and its chain then has the inside without it."""
+        put_in, line = step.claim.sides[1], step.line
+        if line not in self._lines or put_in not in line.chain.members:
+            return False
+        inside = _innermost_sums(node for node in put_in.walk() if node.op == "log")
+        rest = takewhile(lambda x: x.chain.continues, self._lines[self._lines.index(line) + 1 :])
+        later = line.chain.members[line.chain.members.index(put_in) :]
+        later += [member for other in rest for member in other.chain.members]
+        return any(inside & _innermost_sums([m]) and not has_log((m, m)) for m in later)
+
+    def _simplifies_unseen(self, step: Step) -> bool:
+        """As `1/(1 + exp(-log(p/(1 - p)))) = p` does, by algebra alone."""
+        end, subjects = step.claim.sides[1], {g.equation[0].text for g in self._theorem.goals}
+        return not step.support and not end.has("add") and subjects.issuperset(end.names())
 
     def _is_already_solved(self, step: Step) -> bool:
         """As `p = e^z/(1 + e^z)` is: what the goal solves for stands alone, or is not there."""
