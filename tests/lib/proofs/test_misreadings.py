@@ -47,6 +47,10 @@ def test_a_false_line_is_not_ticked_and_does_not_pass_in_silence(name, line):
     ("name", "line"),
     [
         ("warm_up", "sum(x_i) = n*xbar plus 1"),
+        ("warm_up", r"$\sum x_i = n \bar x \text{ minus } n$"),
+        ("warm_up", r"$\underbrace{\sum x_i}_{= 0} = n \bar x$"),
+        ("warm_up", r"$\underset{=0}{\sum x_i} = n \bar x$"),
+        ("variance_shortcut", r"$\mu = \overbrace{E(X)}^{= \mu + 1}$"),
         ("hat_matrix", "Recall that inv(A + B) = inv(A) + inv(B) when both are symmetric."),
         ("variance_shortcut", "Recall that Var(U + V) = Var(U) + Var(V)."),
     ],
@@ -54,6 +58,11 @@ def test_a_false_line_is_not_ticked_and_does_not_pass_in_silence(name, line):
 def test_a_line_that_words_may_make_false_does_not_pass_in_silence(name, line):
     report = with_line(name, line)
     assert report.credit < 1 or report.referral
+
+
+def test_a_true_label_needs_no_person():
+    report = with_line("warm_up", r"$\underbrace{\sum (x_i - \bar x)}_{=0} + n = n$")
+    assert (report.credit, report.referral) == (1, None)
 
 
 def test_what_holds_of_every_eigenvector_is_ticked():

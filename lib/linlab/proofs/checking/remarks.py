@@ -92,6 +92,12 @@ def judge_remarks(derivation: Derivation) -> None:
             if not is_known and is_false_as_spoken(derivation, said):
                 said.fault = Fault(Problem.FALSE, "What the words say here is false.")
                 remarks.append(said)
+    for label in derivation.script.labels:
+        with suppress(Fault):
+            # A label may speak loosely, as of a term's mean, so a person judges one that fails.
+            if derivation.readings.is_refuted(links(label.chain)[0]):
+                label.is_unconfirmed = True
+                remarks.append(label)
     is_short = len(derivation.reached) < len(derivation.prover.theorem.goals)
     has_fault = any(line.fault for line in lines) or any(
         step.state == State.FAULTY for step in derivation.steps

@@ -167,7 +167,8 @@ SAME_SIGN = re.compile(
 REVERSIBLE = re.compile(r"r[eé]versib|umkehrbar|[eé]quivalen[cz][ei]", re.IGNORECASE)
 # Just after a formula, as in "n xbar plus 1": it does not end where it was read to.
 GOES_ON_IN_WORDS = re.compile(
-    r"[ \ue000-\ue005]*(?:(?:plus|minus|times|divided by|//|--|%)[ \ue000-\ue005]+\d|squared\W*\n)"
+    r"[ \ue000-\ue005]*(?:(?:plus|minus|times|divided by|//|--|%)[ \ue000-\ue005]+\d|squared\W*\n"
+    r"|(?:plus|minus)[ \ue000-\ue005]+\w+[ .\ue000-\ue005]*(?:\n|$))"
 )
 # "Suppose that ...": what follows is taken as true.
 SUPPOSES = _any_of(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -13,6 +14,7 @@ from linlab.proofs.syntax.code_habits import without_code
 from linlab.proofs.syntax.columns import with_bold_names, with_columns
 from linlab.proofs.syntax.false_claims import find_false_claims
 from linlab.proofs.syntax.increments import find_increments
+from linlab.proofs.syntax.labels import find_labels
 from linlab.proofs.syntax.latex_input import END_MATH, GAP, MARKERS, MATH, ROW, WRAP, plain_document
 from linlab.proofs.syntax.layout import undressed, with_plain_tags
 from linlab.proofs.syntax.lexer import NO_PRODUCTS
@@ -69,6 +71,7 @@ class Script:
     remarks: list[Line] = field(default_factory=list)  # those with ≈, ∼ and the like
     spoken: list[Line] = field(default_factory=list)  # claims that a sentence spells out
     bare: list[Line] = field(default_factory=list)  # formulas with no relation, given as results
+    labels: list[Line] = field(default_factory=list)  # what braces are said to equal
 
 
 def read(text: str, theorem: ParsedTheorem) -> Script:
@@ -130,7 +133,20 @@ def read(text: str, theorem: ParsedTheorem) -> Script:
         reader.worded.setdefault(before, []).insert(0, step)
     text = document.strip(" \n.…")
     bare = list(islice(_bare_results(document, formulas, reader), _MAX_BARE))
-    return Script(lines, text, ends_in_words, is_reversible, reader.worded, remarks, spoken, bare)
+    labels = list(_labels(typed, theorem, reader))
+    return Script(
+        lines, text, ends_in_words, is_reversible, reader.worded, remarks, spoken, bare, labels
+    )
+
+
+def _labels(typed: str, theorem: ParsedTheorem, reader: LineReader) -> Iterator[Line]:
+    with suppress(TooLarge):
+        for number, *texts in find_labels(typed, theorem.vocabulary.knows):
+            sides = [text.translate(_TO_SPACES).strip() for text in texts]
+            left, right = map(reader.expression, sides)
+            if left and right:
+                chain = Chain(False, [left, right], ["="])
+                yield Line(number, " = ".join(sides), chain=chain, is_aside=True, is_remark=True)
 
 
 def _aside(document: str, place: int, text: str) -> Line:
