@@ -79,8 +79,7 @@ class CompiledTheorem:
     def _learn_signs(self, prover: Prover) -> None:
         algebra, theorem = prover.algebra, self.theorem
         self.assumed = [(count, POSITIVE) for count in algebra.counts.values()]
-        sizes = {side for shape in theorem.shapes.values() for side in shape}
-        for size in (name for name in theorem.vocabulary.latex if name in sizes):
+        for size in (name for name in theorem.vocabulary.latex if name in theorem.sizes):
             value = prover.evaluator().value(Node("name", (), text=size))
             if isinstance(value, Frac) and size not in theorem.counts.values():
                 self.assumed.append((value, POSITIVE))

@@ -225,8 +225,7 @@ class Derivation:
         """As `tr(H) = 2` does. Named matrices have the same sizes in all the examples."""
         gap = self.prover.difference(claim.sides)
         if isinstance(gap, Frac):
-            sizes = {side for shape in self._theorem.shapes.values() for side in shape}
-            return not sizes.isdisjoint(self.prover.names(gap))
+            return not set(self._theorem.sizes).isdisjoint(self.prover.names(gap))
         values = map(self.prover.evaluator(self.prover.withheld(())).value, claim.sides)
         return has_operation(claim.sides, "tr") and any(isinstance(v, Frac) for v in values)
 
@@ -292,8 +291,7 @@ class Derivation:
     def _never_names_its_size(self, goal: int) -> bool:
         """`tr(I)` equals a size by algebra alone, but the proof must say which."""
         size = self._theorem.goals[goal].equation[1].text
-        is_size = any(size in shape for shape in self._theorem.shapes.values())
-        return is_size and not re.search(
+        return size in self._theorem.sizes and not re.search(
             rf"(?<![a-z]){size}\b", normalize("NFKC", self.script.text)
         )
 

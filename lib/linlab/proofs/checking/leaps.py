@@ -140,7 +140,7 @@ class Leaps:
         return (
             len(step.reasons.cited) > 1
             and not (step.line.cites or step.line.has_reason_in_words)
-            and all(has_operation((side, side), "sum") for side in step.claim.sides)
+            and all(side.has("sum") for side in step.claim.sides)
             and self._forms.has_no_new_sum([step.claim])
             and not any(
                 self._page.is_work(s) or not s.support for s in self._page.taken if s is not step

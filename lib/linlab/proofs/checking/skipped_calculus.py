@@ -1,6 +1,6 @@
 """Finds a proof that leaves its derivative, logarithm or inverse for the checker to work out."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from itertools import takewhile
 
 from linlab.proofs.algebra.prover import Prover
@@ -9,7 +9,7 @@ from linlab.proofs.checking.goals import Goals
 from linlab.proofs.checking.page import Page
 from linlab.proofs.checking.steps import Step
 from linlab.proofs.syntax.lines import Line
-from linlab.proofs.syntax.tree import Node, outline
+from linlab.proofs.syntax.tree import Node, Outline, outline
 
 
 class Calculus:
@@ -51,14 +51,13 @@ class Calculus:
         inverting = [
             step
             for step in self._page.taken
-            if not step.copies
-            and len({has_operation((side, side), "inv") for side in step.claim.sides}) > 1
+            if not step.copies and len({side.has("inv") for side in step.claim.sides}) > 1
         ]
         if len(inverting) != 1 or inverting[0] not in used:
             return False
         named, solution = inverting[0].claim.sides
         entries = (n for n in solution.walk() if n.op == "row")
-        if has_operation((named, named), "matrix"):
+        if named.has("matrix"):
             return False
         return any(row.args[0].args and self._forms.is_goal_side(row.args[0]) for row in entries)
 
@@ -104,7 +103,7 @@ class Calculus:
             and left.args[0].op == "abbreviation"
             and left.args[0].meaning().op == "mul"
             and step.support.isdisjoint(self._theorem.facts_at_point)
-            and not has_operation((right, right), "diff")
+            and not right.has("diff")
         )
 
     def _is_only_scaled(self, side: Node) -> bool:
@@ -181,6 +180,6 @@ class Calculus:
         return bool(own) and own <= theirs and not has_log(step.claim.sides)
 
 
-def _innermost_sums(sides: Iterable[Node]) -> set[Hashable]:
+def _innermost_sums(sides: Iterable[Node]) -> set[Outline]:
     sums = (node for side in sides for node in side.walk() if node.op == "add")
     return {outline(node) for node in sums if not any(term.has("add") for term in node.args)}

@@ -8,7 +8,7 @@ from linlab.proofs.numeric.refutation import cases_where, refute
 from linlab.proofs.syntax import cues
 from linlab.proofs.syntax.indices import loose_letters
 from linlab.proofs.syntax.names import spelling
-from linlab.proofs.syntax.tree import FREE, Claim
+from linlab.proofs.syntax.tree import FREE, Claim, variable_letter
 
 _LINES_TO_SOLVE = 3
 
@@ -112,7 +112,7 @@ class SpecialCases:
             if not line.defines or readings.undefined(value := line.chain.members[0], line):
                 continue
             for name in sorted(name for name in step.claim.names() if name[0] == FREE):
-                if spelling(line.defines).startswith(name[1:].partition("#")[0]):
+                if spelling(line.defines).startswith(variable_letter(name)):
                     left, right = (side.replaced(name, value) for side in step.claim.sides)
                     is_defined = not any(readings.undefined(s, line) for s in (left, right))
                     return is_defined and not readings.is_refuted(Claim((left, right)))

@@ -7,7 +7,7 @@ from linlab.proofs.algebra.ring import EXPECTATION_INDEX, Frac
 from linlab.proofs.numeric.cases import Array, Values, any_number, axes
 from linlab.proofs.numeric.refutation import refute
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
-from linlab.proofs.syntax.tree import FREE, Claim, Equation
+from linlab.proofs.syntax.tree import FREE, Claim, Equation, variable_letter
 
 
 def counter_example(prover: Prover, values: Values, claim: Claim) -> str | None:
@@ -70,7 +70,7 @@ def _given(theorem: ParsedTheorem, case: Values, equation: Equation) -> str:
         if name in case and not (name in theorem.shapes and name in vocabulary.random)
     ]
     own = dict.fromkeys(name for name in names if name[0] == FREE and not theorem.abstract)
-    shown += [f"{name[1:].partition('#')[0]} = {_number(any_number(name))}" for name in own]
+    shown += [f"{variable_letter(name)} = {_number(any_number(name))}" for name in own]
     listed = vocabulary.random.intersection(names) and not theorem.abstract
     return ", ".join(shown) + (", the outcomes being equally likely" if listed else "")
 

@@ -26,7 +26,7 @@ from linlab.proofs.syntax.lines import SENTENCE_END, Line, count_relations, firs
 from linlab.proofs.syntax.names import GREEK, nearest, spelling
 from linlab.proofs.syntax.parsed_theorem import ParsedTheorem
 from linlab.proofs.syntax.parser import Abbreviation, Chain, parse
-from linlab.proofs.syntax.tree import FREE, Node
+from linlab.proofs.syntax.tree import FREE, Node, variable_letter
 
 MAX_LINE_LENGTH = 3_000
 MAX_STEPS = 150
@@ -253,7 +253,7 @@ class LineReader:
                 )
         if name and not (self._is_introduced(line, name) or re.search("[:≔≡]", whole)):
             # A matrix's size has a meaning already, so `tr(H) = n` is a claim.
-            line.is_unconfirmed |= any(name in shape for shape in self._theorem.shapes.values())
+            line.is_unconfirmed |= name in self._theorem.sizes
         if line.is_aside:
             line.text = whole
         elif name and (not line.chain.continues or whole.startswith(line.text)):
@@ -353,9 +353,7 @@ class LineReader:
         self._count(max(len(parts) - 2 * len(line.text), 0))
         any_numbers = (n for n in parts if n.text[:1] == FREE and not changed_by(n.text))
         if not line.variables and (free := next(any_numbers, None)):
-            line.variables.append(
-                UnknownName(free.text[1:].partition("#")[0], free.start, self._own)
-            )
+            line.variables.append(UnknownName(variable_letter(free.text), free.start, self._own))
         doubts = sorted(line.chain.doubts)
         for size in range(1, len(doubts) + 1):
             for reread in combinations(doubts, size):

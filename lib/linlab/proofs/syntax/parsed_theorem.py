@@ -60,10 +60,10 @@ class ParsedTheorem:
         for first, second in combinations(names, 2):
             if spelling(first) == spelling(second):
                 raise ValueError(f"`{first}` and `{second}` are typed alike. Rename one of them.")
+        self.sizes = [*dict.fromkeys(n for shape in self.shapes.values() for n in shape if n != 1)]
         # `I_n` is the identity of that size, unless the theorem has its own use for the name.
-        sizes = dict.fromkeys(side for shape in self.shapes.values() for side in shape if side != 1)
         taken = set(map(spelling, names))
-        self.identities = {f"I_{size}": size for size in sizes if f"I{size}" not in taken}
+        self.identities = {f"I_{size}": size for size in self.sizes if f"I{size}" not in taken}
         names += self.identities
         self.vocabulary = Vocabulary(
             names, spec["latex"], index_of, spec["random"], self.counts, self.functions
@@ -170,7 +170,7 @@ class ParsedTheorem:
 
     def _validate(self, spec: Mapping[str, Any]) -> None:
         allowed = LAWS[1:] if self.abstract else LAWS[:1]
-        sides = {side for shape in self.shapes.values() for side in shape if isinstance(side, str)}
+        sides = {size for size in self.sizes if isinstance(size, str)}
         variables = self.vocabulary.variables
         numbers = set(spec["scalars"]) - set(self.functions)
         columns = [self.shapes.get(name, ())[1:] for name in variables if name not in numbers]

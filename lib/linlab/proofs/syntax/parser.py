@@ -20,7 +20,7 @@ from linlab.proofs.syntax.indices import (
 from linlab.proofs.syntax.lexer import Token, tokens
 from linlab.proofs.syntax.names import Vocabulary, spelling
 from linlab.proofs.syntax.slopes import by_letter, by_observation
-from linlab.proofs.syntax.tree import FREE, Node, outline
+from linlab.proofs.syntax.tree import FREE, Node, outline, variable_letter
 
 _GRAMMAR = """
 chain: RELATION? sum (RELATION sum)*
@@ -282,7 +282,7 @@ class _Settler:
         if op == "name" and (bare := text.rstrip("'")) in self._abbreviations:
             if parameter := self._abbreviations[bare].parameter:
                 # A bare `g` is `g(b)`, at whatever b now stands for.
-                now = self._vocabulary.exact(parameter.lstrip(FREE).partition("#")[0])
+                now = self._vocabulary.exact(variable_letter(parameter))
                 argument = Node("name", (), node.start, node.end, now or parameter)
                 return self._applied(Node("applied", (argument,), node.start, node.end, text))
             long_form = self._abbreviations[text].body.moved(node.start, node.end)

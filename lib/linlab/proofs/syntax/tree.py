@@ -121,6 +121,11 @@ Equation = tuple[Node, Node]
 Outline = tuple[str, ...]
 
 
+def variable_letter(name: str) -> str:
+    """The letter that a student wrote for a variable: t, for the name `?t#3`."""
+    return name.removeprefix(FREE).partition("#")[0]
+
+
 def is_squared(node: Node) -> bool:
     return node.op == "pow" and node.args[1].bare().text == "2"
 
