@@ -6,6 +6,8 @@ product of two slices has no rounding error, in whatever order it is summed.
 
 import itertools
 import math
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -17,6 +19,11 @@ MOST_SLICES = 4
 
 def _power_above(sizes: Floats | float) -> Floats:
     return np.ldexp(1.0, np.frexp(sizes + 1e-150)[1])  # a row of zeros must not set the grid
+
+
+@cache
+def _pairs(count: int) -> Sequence[tuple[int, ...]]:
+    return sorted(itertools.product(range(count), repeat=2), key=sum)
 
 
 class Sliced:
@@ -43,12 +50,12 @@ class Sliced:
         """`multiples @ a`, for a sum that all but cancels."""
         bounds = _power_above(np.abs(multiples) @ self._units) / self._units
         parts = self._cut(multiples, bounds)
-        total = parts[0] @ self._slices[0]
+        total = parts[0].dot(self._slices[0])
         # From the largest down, so that each partial sum is small enough to be exact.
-        for i, j in sorted(itertools.product(range(self._count), repeat=2), key=sum)[1:]:
-            total += parts[i] @ self._slices[j]
+        for i, j in _pairs(self._count)[1:]:
+            total += parts[i].dot(self._slices[j])
         return total
 
     def times_last_row(self) -> Floats:
         """Vectors, one a row, whose exact sum is `a @ a[-1]`."""
-        return np.array([left @ right[-1] for left in self._slices for right in self._slices])
+        return np.array([left.dot(right) for left in self._slices for right in self._slices[:, -1]])

@@ -8,7 +8,16 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from linlab.stats.inputs import DataError, Floats, listing, matrix, name_of, same_length, same_rows
+from linlab.stats.inputs import (
+    LABELLED,
+    DataError,
+    Floats,
+    listing,
+    matrix,
+    name_of,
+    same_length,
+    same_rows,
+)
 from linlab.stats.inputs import vector as as_vector
 from linlab.stats.solver import blocks
 from linlab.stats.weights import checked_weights, read_weights
@@ -26,7 +35,7 @@ class Term:
     columns: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rows:
     """Rows of a design matrix. `index` is None when they came from arrays."""
 
@@ -48,7 +57,7 @@ class Source(Protocol):
         """New rows' weights, from `text` or else as in the fit. None if the data has none."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Design:
     rows: Rows
     y: Floats
@@ -139,7 +148,7 @@ def with_ones(x: Floats, intercept: bool) -> Floats:
     return full
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Arrays:
     names: list[str]
     named: bool  # whether the user gave the names, so that new data can be matched by them
@@ -188,8 +197,9 @@ def from_arrays(
     intercept = bool(intercept)
     (x, names), y = matrix(predictors), as_vector(response, "y")
     same_length(X=x, y=y)
-    same_rows(predictors, response)
-    source = _Arrays(names, isinstance(predictors, pd.DataFrame | pd.Series))
+    if is_labelled := isinstance(predictors, LABELLED):
+        same_rows(predictors, response)
+    source = _Arrays(names, is_labelled)
     terms = tuple(map(_column_term, names))
     rows = Rows(with_ones(x, intercept))
     if weights is not None:

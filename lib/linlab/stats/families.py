@@ -66,7 +66,7 @@ class Poisson:
         return np.log(self.y + 0.5)
 
     def errors_and_variances(self, eta: Floats) -> tuple[Floats, Floats]:
-        mean = np.exp(np.clip(eta, -700, 300))
+        mean = np.exp(np.minimum(np.maximum(eta, -700), 300))  # `clip` is thrice as slow
         return self.y - mean, mean
 
     def deviances(self, eta: Floats) -> Floats:

@@ -77,13 +77,17 @@ class GlmFit(Fit):
     @cached_property
     def pearson(self) -> Any:
         """Pearson residuals."""
+        return self._by_row(self._pearson)
+
+    @cached_property
+    def _pearson(self) -> Floats:
         errors, variances = self._law.errors_and_variances(self._eta)
-        return self._by_row(errors / np.sqrt(variances))
+        return errors / np.sqrt(variances)
 
     @cached_property
     def dispersion(self) -> float:
         """Pearson's χ² over its degrees of freedom. Well above 1, counts are overdispersed."""
-        return float(self.pearson @ self.pearson) / self.df_resid
+        return float(self._pearson @ self._pearson) / self.df_resid
 
     @cached_property
     def null_deviance(self) -> float:

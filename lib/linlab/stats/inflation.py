@@ -35,14 +35,14 @@ def _centred_triangle(predictors: Any) -> tuple[Floats, list[str]]:
 
 
 def _factors(r: Floats) -> Floats:
-    inverse = lapack.dtrtri(r / np.linalg.norm(r, axis=0))[0]
-    return np.einsum("ij,ij->i", inverse, inverse)
+    inverse = lapack.dtrtri(r / np.hypot.reduce(r, axis=0))[0]
+    return np.vecdot(inverse, inverse)
 
 
 def vif(predictors: Any) -> pd.Series:
     """1/(1 − Rⱼ²) for each column of a fit, or of a table of predictors with no column of ones."""
     r, names = _centred_triangle(predictors)
-    return pd.Series(_factors(r), index_of(names))
+    return pd.Series(_factors(r), index_of(names), copy=False)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,7 +73,7 @@ def vif_elimination(predictors: Any, threshold: float = 10) -> VifElimination:
         factors = _factors(triangle(r[:, kept]))
         rounds.append(np.full(len(names), np.nan))
         rounds[-1][kept] = factors
-        if factors.max() <= threshold:
+        if (largest := factors.max()) <= threshold:
             return VifElimination([names[j] for j in kept], dropped, names, rounds)
         # Two columns alone always tie. Rounding must not choose, so the first one leaves.
-        dropped.append(names[kept.pop(int(np.argmax(factors >= factors.max() * (1 - 1e-9))))])
+        dropped.append(names[kept.pop(int((factors >= largest * (1 - 1e-9)).argmax()))])

@@ -13,6 +13,7 @@ Floats = NDArray[np.float64]
 
 # Between these sizes, squares and their ratios stay within float64.
 SMALLEST, LARGEST = 1e-70, 1e70
+LABELLED = (pd.Series, pd.DataFrame)
 
 
 class DataError(ValueError):
@@ -42,15 +43,14 @@ def probability(value: float, name: str) -> float:
 
 
 def same_length(**columns: Sized) -> None:
-    if len({len(column) for column in columns.values()}) > 1:
+    if len(set(map(len, columns.values()))) > 1:
         lengths = ", ".join(f"{name} has {len(column)}" for name, column in columns.items())
         raise DataError(f"Unequal numbers of rows: {lengths}.")
 
 
 def same_rows(first: object, second: object) -> None:
     """Rows are paired by position, which is surely a slip if their labels say otherwise."""
-    labelled = (pd.Series, pd.DataFrame)
-    if not (isinstance(first, labelled) and isinstance(second, labelled)):
+    if not (isinstance(first, LABELLED) and isinstance(second, LABELLED)):
         return
     a, b = first.index, second.index
     if not a.equals(b) and len(a) == len(b) and a.isin(b).all() and b.isin(a).all():
@@ -67,6 +67,9 @@ def missing_error(counts: dict[str, int], remedy: str = "Drop or fill those rows
 
 def floats(values: Any, name: str) -> Floats:
     """`values` as float64 of any shape, with NaN where one is missing."""
+    plain = values.values if type(values) is pd.Series else values
+    if type(plain) is np.ndarray and plain.dtype.kind in "fiub":
+        return plain.astype(float, copy=False)
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(float), np.nan)
     try:
@@ -98,7 +101,9 @@ def _reads_as_number(text: str | bytes) -> bool:
 
 def require_finite(array: Floats, names: Iterable[str]) -> None:
     """Refuse NaN, infinities and huge values in the named columns of `array`."""
-    if array.size == 0 or (array.min() > -LARGEST and array.max() < LARGEST):
+    flat = array.ravel("K")
+    # One pass clears ordinary data. Unlike `dot`, `vdot` gives no warning if it overflows.
+    if np.vdot(flat, flat) < LARGEST**2 / 2 or np.abs(flat).max() < LARGEST:
         return
     columns = dict(zip(names, array.reshape(len(array), -1).T, strict=False))
     gaps = {name: int(np.isnan(column).sum()) for name, column in columns.items()}
@@ -178,14 +183,17 @@ def groups_of(values: Any, name: str) -> Groups:
         raise DataError(f"{name!r} should be one column of labels, not of shape {values.shape}.")
     if isinstance(values, pd.Categorical):
         codes, levels = values.codes.astype(np.intp), values.categories.tolist()
+    elif type(values) is np.ndarray and values.dtype.kind in "iub":  # which have no gaps
+        distinct = np.unique(values)
+        return Groups(distinct.searchsorted(values), distinct.tolist())
     else:
         codes, found = pd.factorize(np.asarray(values), sort=True)
         levels = found.tolist()
         _refuse_respellings(levels, name)
-    if gaps := int((codes < 0).sum()):
+    if gaps := int(np.count_nonzero(codes < 0)):
         raise missing_error({name: gaps})
     used = np.bincount(codes, minlength=len(levels)) > 0
-    if not used.all():
+    if np.count_nonzero(used) < len(used):
         codes = (np.cumsum(used) - 1)[codes]
         levels = [level for level, kept in zip(levels, used, strict=True) if kept]
     return Groups(codes, levels)

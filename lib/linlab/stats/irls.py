@@ -59,7 +59,8 @@ def _own_basis(x: Floats) -> _Basis | None:
         return None
     if not (lengths @ np.abs(lapack.dtrtri(r)[0])).max() <= WELL_CONDITIONED:
         return None
-    return _Basis(x, r, np.eye(k), np.eye(k), np.zeros(k))
+    identity = np.eye(k)
+    return _Basis(x, r, identity, identity, np.zeros(k))
 
 
 def maximize(
@@ -82,13 +83,13 @@ def _newton(
     names: Sequence[str],
     intercept: bool,
 ) -> Maximum:
-    q, pieces = basis.q, list(blocks(*x.shape))
+    q, pieces = basis.q, blocks(*x.shape)
 
     def cholesky(variances: Floats) -> Floats:
         information = np.zeros((len(names), len(names)))
         for rows in pieces:
             scaled = q[rows].T * np.sqrt(variances[rows])
-            information += scaled @ scaled.T
+            information += scaled.dot(scaled.T)
         factor, failed = lapack.dpotrf(information)
         if failed:
             raise _no_convergence()
@@ -112,8 +113,8 @@ def _newton(
     errors, variances = family.errors_and_variances(eta)
     for iteration in range(2, MOST_ITERATIONS + 1):
         factor = cholesky(variances)
-        step = lapack.dpotrs(factor, errors @ q)[0]
-        change = q @ step
+        step = lapack.dpotrs(factor, errors.dot(q))[0]
+        change = q.dot(step)
         size = np.abs(change).max()
         if size < 1e-9 or (iteration > 10 and (np.abs(change) < 1e-9 * (1 + np.abs(eta))).all()):
             root = basis.root @ lapack.dtrtri(factor)[0]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import special
 
 from linlab.stats import laws
 from linlab.stats.design import Design, from_arrays
@@ -38,10 +39,11 @@ class LinearFit(Fit):
         self._qr = Factorisation(x, y, self.names, self.intercept, design.weights)
         self._coef, self._residuals = solve(x, y, self._qr)
         self._weighted = self._qr.weighted(self._residuals)
-        self.rss = float(self._weighted @ self._weighted)
+        self.rss = float(self._weighted.dot(self._weighted))
         # Without an intercept, sums of squares are about zero rather than the mean, as in R.
         effects = self._qr.r[self.intercept : -1, -1]
-        self.ess = float(effects @ effects) if self._coef[self.intercept :].any() else 0.0
+        has_slope = any(self._coef.tolist()[self.intercept :])
+        self.ess = float(effects.dot(effects)) if has_slope else 0.0
         self.tss = self.ess + self.rss
         self.sigma2 = self.rss / self.df_resid
         self.sigma = math.sqrt(self.sigma2)
@@ -90,8 +92,7 @@ class LinearFit(Fit):
 
         As in R, σ² counts as a parameter.
         """
-        with np.errstate(divide="ignore"):
-            misfit = self.n * (math.log(2 * math.pi) + 1 + np.log(rss / self.n))
+        misfit = self.n * (math.log(2 * math.pi) + 1) + special.xlogy(self.n, rss / self.n)
         return misfit - self._log_weights + penalty * (coefficients + 1)
 
     @cached_property

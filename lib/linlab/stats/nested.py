@@ -39,7 +39,7 @@ def _require_nested(small: LinearFit | GlmFit, large: LinearFit | GlmFit) -> Non
             f"The models were fitted on different rows ({len(inner.y)} and {len(outer.y)}). "
             "Take the smaller one as large.submodel(terms)."
         )
-    if not np.array_equal(inner.y, outer.y):
+    if np.count_nonzero(inner.y != outer.y):
         raise DataError("The models have different responses, so they cannot be compared.")
     ours, theirs = (1 if each.weights is None else each.weights for each in (inner, outer))
     if ours is not theirs and not np.allclose(ours, theirs, rtol=1e-12, atol=0):
@@ -51,7 +51,7 @@ def _require_nested(small: LinearFit | GlmFit, large: LinearFit | GlmFit) -> Non
     for place, (name, column) in enumerate(columns.items()):
         # Arrays name a lone column "x", and the first of several "x1".
         likely = x[:, shared.get(name, min(place, x.shape[1] - 1))]
-        if not column.any() or np.array_equal(column, likely):
+        if not (np.count_nonzero(column) and np.count_nonzero(column != likely)):
             continue
         qr = Factorisation(x, column, large.names, large.intercept, outer.weights)
         if abs(qr.r[-1, -1]) > 1e-8 * np.linalg.norm(qr.r[:, -1]) + 1e-14 * qr.lengths[-1]:

@@ -16,27 +16,31 @@ from linlab.stats.linear import LinearFit
 from linlab.stats.shrinkage import lasso_slopes, ridge_slopes
 
 SOLVERS = {"ridge": ridge_slopes, "lasso": lasso_slopes}
+_RIDGE_GRID = np.geomspace(1e3, 1e-4, 100)
+_LASSO_GRID, _WIDE_LASSO_GRID = np.geomspace(1, 1e-4, 100), np.geomspace(1, 1e-2, 100)
 
 
 def _prepared(x: Floats, standardize: bool) -> tuple[Floats, Floats, Floats]:
     """The columns centred and perhaps scaled, in place, with their means and scales."""
     first = x[0].copy()
     centred = np.subtract(x, first, out=x)
-    means = centred.mean(axis=0)
+    means = centred.sum(axis=0) / len(x)
     centred -= means
-    scales = np.ones(x.shape[1])
-    if standardize:
-        scales = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
-        scales[scales == 0] = 1  # a rare level may be absent from a training fold
-        centred /= scales
+    if not standardize:
+        return centred, means + first, np.ones(x.shape[1])
+    scales = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
+    scales[scales == 0] = 1  # a rare level may be absent from a training fold
+    centred /= scales
     return centred, means + first, scales
 
 
 def coefficients(x: Floats, y: Floats, method: str, penalties: Floats, standardize: bool) -> Floats:
     """A row of coefficients for each penalty. `x` starts with the ones, and is overwritten."""
     columns, means, scales = _prepared(x[:, 1:], standardize)
-    slopes = SOLVERS[method](columns, y - y.mean(), penalties) / scales
-    return np.column_stack([y.mean() - slopes @ means, slopes])
+    level, coef = y.sum() / len(y), np.empty((len(penalties), x.shape[1]))
+    coef[:, 1:] = slopes = SOLVERS[method](columns, y - level, penalties) / scales
+    coef[:, 0] = level - slopes.dot(means)
+    return coef
 
 
 def checked_penalties(design: Design, method: str, penalties: Any, standardize: bool) -> Floats:
@@ -46,20 +50,20 @@ def checked_penalties(design: Design, method: str, penalties: Any, standardize: 
             f"{method} needs a numeric response, an intercept, a predictor, and no offset."
         )
     x, y = design.rows.x[:, 1:], design.y
-    if (constant := (x == x[0]).all(axis=0)).any():
+    if np.count_nonzero(constant := (x == x[0]).all(axis=0)):
         raise DataError(f"Constant columns: {listing(np.array(design.names[1:])[constant])}.")
     if penalties is not None:
         penalties = vector(np.atleast_1d(penalties), "penalty").copy()
-        if penalties.min() < 0:
-            raise DataError(f"A penalty cannot be negative, as {penalties.min():g} is.")
-        if penalties.min() == 0:
+        if (least := penalties.min()) < 0:
+            raise DataError(f"A penalty cannot be negative, as {least:g} is.")
+        if least == 0:
             LinearFit(design)  # least squares must then have one solution
         return penalties
     columns = _prepared(x.copy(), standardize)[0]
     if method == "ridge":
-        return np.geomspace(1e3, 1e-4, 100) * np.einsum("ij,ij", columns, columns) / x.shape[1]
+        return _RIDGE_GRID * np.einsum("ij,ij", columns, columns) / x.shape[1]
     top = np.abs((y - y.mean()) @ columns).max() / len(y) or 1.0
-    return top * np.geomspace(1, 1e-4 if len(y) > x.shape[1] else 1e-2, 100)
+    return top * (_LASSO_GRID if len(y) > x.shape[1] else _WIDE_LASSO_GRID)
 
 
 class PenalizedFit(Result):

@@ -86,16 +86,17 @@ class Roc(Result):
 def roc(y: Any, scores: Any = None) -> Roc:
     """The ROC curve of outcomes and scores, or of a logistic fit. Ties count a half in the area."""
     events, values = _outcomes(y, scores)
-    if events.all() or not events.any():
+    if np.count_nonzero(events) in (0, len(events)):
         raise DataError("The outcome is constant: a ROC curve needs both outcomes.")
-    distinct, rank = np.unique(-values, return_inverse=True)
+    distinct = np.unique(-values)
+    rank = distinct.searchsorted(-values)
     false, true = (
-        np.bincount(rank[kind] + 1, minlength=len(distinct) + 1).cumsum() / kind.sum()
+        np.bincount(rank[kind] + 1, minlength=len(distinct) + 1).cumsum() / np.count_nonzero(kind)
         for kind in (~events, events)
     )
     return Roc(
-        np.append(np.inf, -distinct),
+        np.concatenate([[np.inf], -distinct]),
         false,
         true,
-        float(np.diff(false) @ (true[1:] + true[:-1]) / 2),
+        float((false[1:] - false[:-1]).dot(true[1:] + true[:-1]) / 2),
     )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -56,15 +56,19 @@ def _require_searchable(full: LinearFit | GlmFit) -> None:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Stepwise(Result):
-    fit: Any
+    _full: LinearFit | GlmFit
     terms: list[str]
     criterion: str
-    _steps: list[tuple[str, str, float]]
+    steps: list[tuple[str, str, float]]  # the rows of `trace`
+
+    @cached_property
+    def fit(self) -> Any:
+        return self._full.submodel(self.terms)
 
     @property
     def trace(self) -> pd.DataFrame:
         """Each step's action and term, and the criterion after it."""
-        return pd.DataFrame(self._steps, columns=["action", "term", self.criterion])
+        return pd.DataFrame(self.steps, columns=["action", "term", self.criterion])
 
     def summary(self) -> Summary:
         return Summary("Stepwise search", self.trace, [f"Chosen: {self.fit.formula}"])
@@ -81,13 +85,14 @@ def stepwise(full: LinearFit | GlmFit, criterion: str = "aic", direction: str = 
     direction = choice(direction, "direction", ("both", "backward", "forward"))
     design, allowed = full._design, _hierarchical(full._design)
     penalty = 2 if criterion == "aic" else math.log(full.n)
+    places = [design.positions([term])[1:] for term in design.terms]
 
     @cache
     def score(subset: int) -> float:
-        terms = _members(design, subset)
         if isinstance(full, GlmFit):
+            terms = _members(design, subset)
             return getattr(full.submodel(term.name for term in terms), criterion)
-        columns = design.positions(terms)
+        columns = [0, *(at for j, own in enumerate(places) if subset >> j & 1 for at in own)]
         rss = full._qr.submodel_rss(columns)
         if criterion == "cp":
             return mallows(rss, len(columns), full)
@@ -109,7 +114,7 @@ def stepwise(full: LinearFit | GlmFit, criterion: str = "aic", direction: str = 
         steps.append(("add" if best > current else "drop", moves[best], score(best)))
         current = best
     chosen = [term.name for term in _members(design, current)]
-    return Stepwise(full.submodel(chosen), chosen, criterion, steps)
+    return Stepwise(full, chosen, criterion, steps)
 
 
 def _every_rss(

@@ -10,11 +10,15 @@ from linlab.stats.solver import blocks, triangle
 def ridge_slopes(x: Floats, y: Floats, penalties: Floats) -> Floats:
     """A row of slopes for each λ, minimizing RSS + λ Σβⱼ²."""
     # Triangles of blocks of rows have the same cross-products as the rows, in far less memory.
-    small = np.vstack([triangle(np.column_stack([x[rows], y[rows]])) for rows in blocks(*x.shape)])
-    x, y = small[:, :-1], small[:, -1]
-    u, s, vt = np.linalg.svd(x, full_matrices=False)
-    real = s > 1e-14 * s[0]
-    return (s[real] * (y @ u)[real] / (s[real] ** 2 + penalties[:, None])) @ vt[real]
+    if len(pieces := blocks(*x.shape)) > 1:
+        small = np.vstack([triangle(np.column_stack([x[rows], y[rows]])) for rows in pieces])
+        x, y = small[:, :-1], small[:, -1]
+    u, s, vt, failed = lapack.dgesdd(x, full_matrices=False)
+    if failed:
+        raise DataError("The ridge fit did not converge: some values may be extreme.")
+    rank = np.count_nonzero(s > 1e-14 * s[0])
+    s, effects = s[:rank], y.dot(u)[:rank]
+    return (s * effects / (s * s + penalties[:, None])).dot(vt[:rank])
 
 
 def lasso_slopes(x: Floats, y: Floats, penalties: Floats) -> Floats:
@@ -49,8 +53,8 @@ def _lasso_knots(gram: Floats, pull: Floats, lowest: float) -> tuple[Floats, Flo
         direction[active] = solved
         # How far λ can fall before each variable enters with either sign, or leaves.
         falls = np.full((3, p), np.inf)
-        closing = 1 - sides * (gram @ direction)
-        room = np.maximum(penalty - sides * (pull - gram @ beta), 0)
+        closing = 1 - sides * gram.dot(direction)
+        room = np.maximum(penalty - sides * (pull - gram.dot(beta)), 0)
         np.divide(room, closing, out=falls[:2], where=(closing > 1e-10) & (signs == 0))
         np.divide(-beta, direction, out=falls[2], where=direction * signs < 0)
         event, j = divmod(int(falls.argmin()), p)

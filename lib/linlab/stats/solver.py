@@ -1,7 +1,7 @@
 """Least squares by a centred, blocked QR factorisation, refined where digits are at risk."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -17,9 +17,10 @@ FULL_LEVERAGE = 1 - 1e-12  # above this, a leverage is 1 but for rounding
 REFINE_ABOVE = 100  # refine when rounding errors may be magnified more than this
 
 
-def blocks(n: int, width: int) -> Iterator[slice]:
+@lru_cache(maxsize=256)
+def blocks(n: int, width: int) -> tuple[slice, ...]:
     step = max(BLOCK_CELLS // (width + 1), 8 * width)
-    return (slice(start, start + step) for start in range(0, n, step))
+    return tuple(slice(start, start + step) for start in range(0, n, step))
 
 
 def triangle(a: Floats) -> Floats:
@@ -34,8 +35,8 @@ def triangle(a: Floats) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _upper(rows: int, width: int) -> np.ndarray:
-    return np.arange(rows)[:, None] <= np.arange(width)
+def _upper(rows: int, width: int) -> Floats:
+    return np.tri(width, rows).T
 
 
 class Factorisation:
@@ -70,34 +71,39 @@ class Factorisation:
         elif intercept:
             # Any shift near the mean will do, since the column of ones takes up the rest.
             sample = slice(None, None, 1 + n // 1000)
-            self.shift[1:k] = x[sample, 1:].sum(axis=0)
-            self.shift[k] = y[sample].sum()
-            self.shift /= len(y[sample])
-        parts = []
+            ones = x[sample, 0]
+            self.shift[1:k], self.shift[k] = ones.dot(x[sample, 1:]), ones.dot(y[sample])
+            self.shift /= len(ones)
+        parts, centre, level = [], self.shift[:k], self.shift[k]
         for rows in blocks(n, k):
             block = np.empty((k + 1, len(y[rows]))).T
-            np.subtract(x[rows], self.shift[:k], out=block[:, :k])
-            np.subtract(y[rows], self.shift[k], out=block[:, k])
+            np.subtract(x[rows], centre, out=block[:, :k])
+            np.subtract(y[rows], level, out=block[:, k])
             if self.scales is not None:
                 block *= self.scales[rows, None]
             parts.append(triangle(block))
         self.r = parts[0] if len(parts) == 1 else triangle(np.vstack(parts))
 
-        unshifted = self.r.copy()
+        # On arrays this small, Python's `min` and the method `dot` are twice as quick as NumPy's
+        # `min` and `@`, and a small fit is little else.
+        unshifted, square = self.r.copy(), self.r[:k, :k]
         unshifted[0] += self.r[0, 0] * self.shift
         self.lengths = np.hypot.reduce(unshifted, axis=0)
-        if self.lengths.min() < SMALLEST:
+        lengths = self.lengths.tolist()
+        if min(lengths) < SMALLEST:
             _refuse_tiny(self.lengths, names)
-        self.inverse, singular = lapack.dtrtri(self.r[:k, :k])
-        if singular or (np.abs(self.r.diagonal()[:k]) * COLLINEAR < self.lengths[:k]).any():
+        self.inverse, singular = lapack.dtrtri(square)
+        pivots = zip(square.diagonal().tolist(), lengths, strict=False)
+        if singular or any(abs(pivot) * COLLINEAR < length for pivot, length in pivots):
             raise _collinear(unshifted[:k, :k] / self.lengths[:k], names, intercept)
         self.root = self.inverse.copy()
-        self.root[0] -= self.shift[:k] @ self.inverse
-        self.condition = float((self.lengths[:k] @ np.abs(self.root)).max())
+        self.root[0] -= centre.dot(self.inverse)
+        growth = self.lengths[:k].dot(np.abs(self.root))
+        self.condition = float(growth[growth.argmax()])
         if not self.condition < COLLINEAR:
             raise _collinear(unshifted[:k, :k] / self.lengths[:k], names, intercept)
-        self.coef = lapack.dtrtrs(self.r[:k, :k], self.r[:k, k])[0]
-        self.coef[0] += self.shift[k] - self.shift[:k] @ self.coef
+        self.coef = lapack.dtrtrs(square, self.r[:k, k])[0]
+        self.coef[0] += level - centre.dot(self.coef)
 
     def weighted(self, values: Floats) -> Floats:
         """Each row's value times √wᵢ."""
@@ -127,7 +133,7 @@ class Factorisation:
 
     def submodel_rss(self, columns: Sequence[int]) -> float:
         """The RSS of y on these columns, among which is the intercept if there is one."""
-        packed = lapack.dgeqrf(self.r[:, [*columns, -1]], overwrite_a=True)[0]
+        packed = lapack.dgeqrf(self.r.take([*columns, -1], axis=1), overwrite_a=True)[0]
         return float(packed[len(columns), -1] ** 2)
 
 
@@ -164,8 +170,8 @@ def _collinear(r: Floats, names: Sequence[str], intercept: bool) -> DataError:
 def solve(x: Floats, y: Floats, qr: Factorisation) -> tuple[Floats, Floats]:
     """The coefficients and residuals. Residuals that are mere rounding error become zero."""
     coef = qr.coef
-    residuals = y - x @ coef
-    size = math.hypot(qr.lengths[-1], *(coef * qr.lengths[:-1]))
+    residuals = y - x.dot(coef)
+    size = math.hypot(qr.lengths[-1], *(coef * qr.lengths[:-1]).tolist())
     noise = abs(qr.r[-1, -1])
     if qr.condition > REFINE_ABOVE or size > REFINE_ABOVE * noise:
         # Rounding grows by κ + κ² ‖r‖/size in the coefficients, and by size/‖r‖ in the residuals.

@@ -1,6 +1,8 @@
 """Cross-validation of least squares, ridge and lasso."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -26,7 +28,12 @@ class CrossValidation(Result):
     mse: float  # the least of the errors
     best: float  # the penalty that gives it
     best_1se: float  # the largest penalty within one standard error of it
-    fit: Any  # on all rows, at `best`
+    _refit: Callable[[], Any]
+
+    @cached_property
+    def fit(self) -> Any:
+        """On all rows, at `best`."""
+        return self._refit()
 
     def summary(self) -> Summary:
         chosen = {} if self.method == "ols" else {"best": self.best, "best_1se": self.best_1se}
@@ -66,7 +73,6 @@ def cross_validate(
     method = choice(method, "method", ("ols", "ridge", "lasso"))
     design = from_either(X, y, missing)
     x, target, labels = design.rows.x, design.y - design.rows.offset, _folds(folds, design, seed)
-    fit: Any
     if method == "ols":
         if penalties is not None:
             raise DataError('Penalties need method="ridge" or method="lasso".')
@@ -85,8 +91,9 @@ def cross_validate(
         except DataError as error:
             raise DataError(f"With fold {fold} held out: {error}") from None
         rows, truth = x[test], target[test]
-        parts = np.array_split(coef, 1 + len(rows) * len(coef) // 1_000_000)
-        return np.concatenate([np.mean((part @ rows.T - truth) ** 2, axis=1) for part in parts])
+        step = 1 + 1_000_000 // len(rows)  # penalties at a time, to bound the memory
+        misses = (coef[at : at + step].dot(rows.T) - truth for at in range(0, len(coef), step))
+        return np.concatenate([(miss * miss).sum(axis=1) for miss in misses]) / len(rows)
 
     sizes = np.bincount(labels)
     if method == "ols" and sizes.max() == 1 and fit._leverage.max() < 1:
@@ -99,8 +106,8 @@ def cross_validate(
     least = errors.min()
     best = int(np.where(errors == least, grid, -1).argmax())
     cautious = float(grid[errors <= least + se[best]].max())
-    if method != "ols":
-        fit = PenalizedFit(design, method, grid[best], standardize)
+    penalized = partial(PenalizedFit, design, method, grid[best], standardize)
+    refit = partial(LinearFit, design) if method == "ols" else penalized
     return CrossValidation(
-        method, labels, grid, errors, se, float(least), float(grid[best]), cautious, fit
+        method, labels, grid, errors, se, float(least), float(grid[best]), cautious, refit
     )

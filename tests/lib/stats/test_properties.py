@@ -197,3 +197,21 @@ print(linlab.lm("y ~ x", linlab.datasets.load("cloth")))
 assert not {"matplotlib", "sympy", "ipywidgets", "anywidget", "scipy.stats"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-X", "utf8", "-c", script], check=True, capture_output=True)
+
+
+def test_a_dict_of_columns_gives_the_fit_of_its_dataframe(rng):
+    columns = {
+        "y": rng.normal(size=30),
+        "n": rng.integers(1, 9, 30),
+        "f": rng.normal(size=30).astype("float32"),
+        "g": rng.permutation(list("abc") * 10).tolist(),
+        "b": [True, False, False] * 10,
+        7: [None, *rng.normal(size=29).tolist()],
+    }
+    formula = "y ~ log(n) + f + g + b + `7`"
+    ours, theirs = (linlab.lm(formula, t, missing="drop") for t in (columns, pd.DataFrame(columns)))
+    pd.testing.assert_frame_equal(ours.X, theirs.X)
+    new = {name: column[1:4] for name, column in columns.items()}
+    pd.testing.assert_series_equal(ours.predict(new), theirs.predict(pd.DataFrame(new)))
+    columns["y"][:] = 0
+    assert ours.y.equals(theirs.y)

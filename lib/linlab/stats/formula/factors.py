@@ -1,6 +1,7 @@
 """The functions that make factors. Each remembers its levels, so as to code new data alike."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,10 +25,11 @@ def coded(values: Any, name: str) -> Groups:
     """The levels that occur, and each row's position among them, or −1 where it is missing."""
     if np.ndim(values) != 1:
         raise DataError("A factor is made from one column.")
-    present = ~absent(values)
-    groups = groups_of(values if present.all() else values[present], name)
-    codes = np.full(len(present), -1)
-    codes[present] = groups.codes
+    if np.count_nonzero(gaps := absent(values)):
+        groups, codes = groups_of(values[~gaps], name), np.full(len(gaps), -1)
+        codes[~gaps] = groups.codes
+    else:
+        codes = (groups := groups_of(values, name)).codes
     return Groups(codes, [plain_level(level) for level in groups.levels])
 
 
@@ -42,7 +44,13 @@ def recoded(groups: Groups, levels: list[Any], name: str) -> Groups:
 
 
 def _series(codes: Any, levels: list[Any]) -> pd.Series:
-    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object)))
+    categories = pd.Categorical.from_codes(codes, dtype=_dtype(*levels), validate=False)
+    return pd.Series(categories, copy=False)
+
+
+@lru_cache(maxsize=64, typed=True)
+def _dtype(*levels: Any) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(list(levels), dtype=object))
 
 
 def _listed(values: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from linlab.stats.design import INTERCEPT, Design, Rows, Term, from_arrays
 from linlab.stats.formula.factors import MOST_LEVELS
 from linlab.stats.formula.operators import is_factor, is_text
 from linlab.stats.formula.syntax import Binary, Name, Unary, parse_expression
-from linlab.stats.formula.tables import like_fitted, missing_rows, read_columns, table_of
+from linlab.stats.formula.tables import Table, like_fitted, missing_rows, read_columns, table_of
 from linlab.stats.formula.terms import Model, model_of, sides_of
 from linlab.stats.formula.variables import Variable, rows_of
 from linlab.stats.inputs import (
@@ -95,8 +95,7 @@ class _Recipe:
         x[: int(self.intercept)] = 1
         plans = (chosen for term in terms for chosen in self.plans[term.name])
         for column, chosen in zip(x[int(self.intercept) :], plans, strict=True):
-            first, *others = (_column(values[i], j) for i, j in chosen.items())
-            column[:] = first
+            column[:], *others = [_column(values[i], j) for i, j in chosen.items()]
             for other in others:
                 column *= other
         require_finite(x.T, names)
@@ -113,15 +112,15 @@ class _Recipe:
         factors.update(c for v in needed if v.levels and not v.is_logical for c in v.inputs)
         return columns, factors
 
-    def _table(self, new: Any, design: Design) -> pd.DataFrame:
+    def _table(self, new: Any, design: Design) -> Table:
         if isinstance(new, pd.Series) and list(self.inputs(design)[0]) == [str(new.name)]:
             new = new.to_frame()
         return table_of(new)
 
-    def _compute(self, data: pd.DataFrame, variables: Collection[Variable]) -> list[Any]:
+    def _compute(self, data: Table, variables: Collection[Variable]) -> list[Any]:
         columns = read_columns(data, variables)
         columns = {name: like_fitted(c, self.columns[name]) for name, c in columns.items()}
-        values = [variable.compute_new(columns, len(data)) for variable in variables]
+        values = [variable.compute_new(columns, len(data.rows)) for variable in variables]
         if gaps := missing_rows(zip(variables, values, strict=True), columns):
             raise missing_error({name: int(rows.sum()) for name, rows in gaps.items()})
         return values
@@ -129,18 +128,18 @@ class _Recipe:
     def encode(self, new: Any, design: Design) -> Rows:
         data, needed = self._table(new, design), self._needed(design)
         computed = zip(needed, self._compute(data, needed.values()), strict=True)
-        return self.fill({i: needed[i].encode(v) for i, v in computed}, data.index, design.terms)
+        return self.fill({i: needed[i].encode(v) for i, v in computed}, data.rows, design.terms)
 
     def weights_for(self, new: Any, design: Design, text: str | None) -> Floats | None:
         data = self._table(new, design)
         if text is not None:
-            variable = _weights_variable(text, data.columns)
-            value = variable.compute(read_columns(data, [variable]), len(data))
-        elif self.weights and set(self.weights.inputs) <= set(data.columns):
+            variable = _weights_variable(text, data.labels)
+            value = variable.compute(read_columns(data, [variable]), len(data.rows))
+        elif self.weights and set(self.weights.inputs) <= set(data.labels):
             variable, (value,) = self.weights, self._compute(data, [self.weights])
         else:
             return None
-        return read_weights(variable.numbers(value), len(data))
+        return read_weights(variable.numbers(value), len(data.rows))
 
 
 def _as_term(variable: Variable) -> str:
@@ -174,7 +173,7 @@ def from_formula(formula: str, data: Any, missing: str = "raise", weights: Any =
         raise DataError("The formula comes first, as text such as 'y ~ x'. For arrays, use ols.")
     drop = choice(missing, "missing", ("raise", "drop")) == "drop"
     data = table_of(data)
-    available, index = dict.fromkeys(data.columns.tolist()), data.index
+    available, index = data.labels, data.rows
     model, variables = _read_formula(formula, available)
     weighting = _weights_variable(weights, available) if isinstance(weights, str) else None
     every = [*variables.values(), weighting] if weighting else list(variables.values())
@@ -185,7 +184,7 @@ def from_formula(formula: str, data: Any, missing: str = "raise", weights: Any =
     raw = {variable: variable.compute(columns, len(index)) for variable in every}
     gaps = missing_rows(raw.items(), columns)
     if weights is not None and not weighting:
-        same_rows(data, weights)
+        same_rows(index.to_series(), weights)
         weights = read_weights(weights, len(index))
         if np.isnan(weights).any():
             gaps["the weights"] = np.isnan(weights)
@@ -220,7 +219,7 @@ def from_formula(formula: str, data: Any, missing: str = "raise", weights: Any =
         tuple(terms),
         source,
         offsets=tuple(variables[i].source for i in model.offsets),
-        dropped=len(data) - len(index),
+        dropped=len(data.rows) - len(index),
         event=event,
         weights=None if weights is None else checked_weights(weights, index),
         weighting=weighting.name if weighting else None,

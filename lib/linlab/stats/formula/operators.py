@@ -41,8 +41,9 @@ def standard(values: Any) -> Any:
         return pd.Series(values)
     if not isinstance(values, pd.Series):
         return values
-    kind = values.dtype.kind
-    if values.dtype == object:
+    dtype = values.dtype
+    kind, is_numpy = dtype.kind, isinstance(dtype, np.dtype)
+    if is_numpy and kind == "O":
         found = pd.api.types.infer_dtype(values)
         if found in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
             return floats(values, "")
@@ -51,8 +52,8 @@ def standard(values: Any) -> Any:
         return logical(values.to_numpy(bool, na_value=False), values.isna().to_numpy())
     if kind not in "fiu":
         return values
-    if isinstance(values.dtype, np.dtype):
-        return np.asarray(values.to_numpy(), dtype=float)
+    if is_numpy:
+        return np.asarray(values.values, dtype=float)
     return values.to_numpy(float, na_value=np.nan)
 
 
@@ -68,7 +69,7 @@ def is_text(value: Any) -> bool:
     if is_factor(value):
         value = value.dtype.categories
     if isinstance(value, pd.Series | pd.Index):
-        return value.dtype.kind in "OUST" and any(isinstance(cell, str) for cell in value)
+        return value.dtype.kind in "OUST" and any(isinstance(cell, str) for cell in value.array)
     return isinstance(value, str)
 
 
@@ -79,6 +80,8 @@ def _is_time(value: Any) -> bool:
 
 
 def absent(value: Any) -> Any:
+    if type(value) is np.ndarray and value.ndim and value.dtype.kind == "f":
+        return np.isnan(value)
     return np.asarray(pd.isna(getattr(value, "array", value)))
 
 
@@ -178,7 +181,8 @@ def _same_kind(left: Any, right: Any) -> tuple[Any, Any]:
 
 
 def _compare(symbol: str, left: Any, right: Any) -> Any:
-    compare, unknown = COMPARISONS[symbol], absent(left) | absent(right)
+    gaps = absent(left), absent(right)
+    compare, unknown = COMPARISONS[symbol], gaps[0] | gaps[1]
     ordered = any(is_factor(side) and side.dtype.ordered for side in (left, right))
     if _is_time(left) or _is_time(right) or (ordered and symbol not in ("==", "!=")):
         return logical(np.asarray(compare(left, right), dtype=bool), unknown)
@@ -187,7 +191,8 @@ def _compare(symbol: str, left: Any, right: Any) -> Any:
     left, right = _same_kind(left, right)
     if symbol not in ("==", "!="):
         raise DataError(f"Text and unordered factors have no order for {symbol}. Use == or %in%.")
-    cells = [np.where(absent(side), "", np.asarray(side, dtype=object)) for side in (left, right)]
+    sides = (np.asarray(getattr(side, "array", side), dtype=object) for side in (left, right))
+    cells = [np.where(gap, "", side) for gap, side in zip(gaps, sides, strict=True)]
     return logical(compare(*cells), unknown)
 
 

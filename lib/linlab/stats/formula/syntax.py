@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from linlab.stats.inputs import DataError
@@ -290,6 +291,7 @@ def write(node: Node, power: str | None = None) -> str:
             return "{" + ", ".join(f"{write(k, power)}: {write(v, power)}" for k, v in pairs) + "}"
 
 
+@lru_cache(maxsize=4096)
 def is_plain_name(text: str) -> bool:
     """Whether a column of this name can be written without backticks."""
     return text != "." and bool(re.fullmatch(NAME, text))

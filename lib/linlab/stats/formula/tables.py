@@ -1,7 +1,8 @@
 """Read a formula's columns from the user's data, and find the rows that lack a value."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,33 +13,58 @@ from linlab.stats.formula.variables import Variable
 from linlab.stats.inputs import DataError
 
 
-def table_of(data: Any) -> pd.DataFrame:
-    """A DataFrame whose columns are named by text."""
+class Table(NamedTuple):
+    data: pd.DataFrame | Mapping[Any, Any]
+    labels: dict[str, Any]  # by each column's name as text, its key in `data`
+    repeated: set[str]  # the names that several columns have
+    rows: pd.Index
+
+
+def table_of(data: Any) -> Table:
+    if isinstance(data, pd.DataFrame):
+        return _table(data, data.columns.tolist(), data.index)
     if isinstance(data, pd.Series):
-        data = pd.DataFrame([data.to_dict()], index=[data.name])
-    elif isinstance(data, Mapping):
-        lengths = {name: len(c) for name, c in data.items() if pd.api.types.is_list_like(c)}
-        if len(set(lengths.values())) > 1:
-            raise DataError(f"Unequal numbers of rows: {lengths}.")
-        try:
-            data = pd.DataFrame(dict(data), index=None if lengths else [0])
-        except (TypeError, ValueError) as error:
-            raise DataError(f"The data is not a table: {error}.") from None
-    elif not isinstance(data, pd.DataFrame):
+        return table_of(pd.DataFrame([data.to_dict()], index=[data.name]))
+    if not isinstance(data, Mapping):
         raise DataError(f"The data must be a DataFrame or a dict, not {type(data).__name__}.")
-    if data.columns.inferred_type == "string" and not data.columns.hasnans:
-        return data
-    return data.set_axis([str(column) for column in data.columns], axis=1)
+    lengths = {name: len(c) for name, c in data.items() if pd.api.types.is_list_like(c)}
+    if len(set(lengths.values())) > 1:
+        raise DataError(f"Unequal numbers of rows: {lengths}.")
+    # These need no aligning or repeating, and a DataFrame takes longer to build than a small fit.
+    if data and all(type(c) is list or _is_plain_column(c) for c in data.values()):
+        return _table(data, list(data), pd.RangeIndex(max(lengths.values())))
+    try:
+        frame = pd.DataFrame(dict(data), index=None if lengths else [0])
+    except (TypeError, ValueError) as error:
+        raise DataError(f"The data is not a table: {error}.") from None
+    return table_of(frame)
 
 
-def read_columns(data: pd.DataFrame, variables: Iterable[Variable]) -> dict[str, Any]:
+def _is_plain_column(values: Any) -> bool:
+    return type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiu"
+
+
+def _table(data: pd.DataFrame | Mapping[Any, Any], keys: list[Any], rows: pd.Index) -> Table:
+    names = list(map(str, keys))
+    labels = dict(zip(names, keys, strict=True))
+    counts = Counter(names) if len(labels) < len(names) else {}
+    return Table(data, labels, {name for name, count in counts.items() if count > 1}, rows)
+
+
+def read_columns(table: Table, variables: Iterable[Variable]) -> dict[str, Any]:
     columns = {}
     for name in dict.fromkeys(name for variable in variables for name in variable.inputs):
-        if name not in data.columns:
-            raise no_column(name, data.columns)
-        if (column := data[name]).ndim > 1:
+        if name not in table.labels:
+            raise no_column(name, table.labels)
+        if name in table.repeated:
             raise DataError(f"The data has several columns named {name!r}.")
-        columns[name] = standard(column)
+        column = table.data[table.labels[name]]
+        if _is_plain_column(column):
+            columns[name] = column.astype(float)
+        else:
+            columns[name] = standard(
+                pd.Series(column, name=name) if type(column) is list else column
+            )
     return columns
 
 
@@ -53,7 +79,7 @@ def missing_rows(values: Iterable[tuple[Variable, Any]], columns: Columns) -> di
     """For each column, the rows where it is missing and leaves a variable without a value."""
     gaps: dict[str, Any] = {}
     for variable, value in values:
-        if not (lacking := absent(value)).any():
+        if not np.count_nonzero(lacking := absent(value)):
             continue
         lacking = lacking.reshape(len(lacking), -1).any(axis=1)
         for name in variable.inputs:

@@ -100,7 +100,7 @@ class Variable:
         return numbers
 
     def _require_defined(self, undefined: Any) -> None:
-        if undefined.any():
+        if np.count_nonzero(undefined):
             count, n = int(undefined.sum()), len(undefined)
             raise DataError(f"{self.source} is infinite or undefined in {count} of the {n} rows.")
 
@@ -152,7 +152,7 @@ def _same(first: Any, second: Any) -> bool:
 def _refuse_numbers_as_text(groups: Groups, name: str) -> None:
     """One "n/a" among prices must not turn them into a factor with a level for each price."""
     numeric = np.array([bool(NUMBER_AS_TEXT.fullmatch(str(level))) for level in groups.levels])
-    if numeric[groups.codes].mean() >= 0.5 or numeric.mean() > 0.75:
+    if np.count_nonzero(numeric) and (numeric[groups.codes].mean() >= 0.5 or numeric.mean() > 0.75):
         words = [level for level, ok in zip(groups.levels, numeric, strict=True) if not ok]
         raise DataError(
             f"{name!r} looks numeric but has text: {listing(words or groups.levels, 3)}. "
