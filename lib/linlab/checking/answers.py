@@ -2,13 +2,14 @@
 
 import contextlib
 import copy
+import functools
 import traceback
 import types
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
-from linlab.checking.barring import BarredCall, call_watched
+from linlab.checking.barring import BarredCall, Caller, call_watched
 from linlab.checking.plain import NotPlain, is_plain, to_plain
 from linlab.execution.fingerprint import has_empty_body
 
@@ -65,7 +66,7 @@ class Namespace:
         if value is None or value is ...:
             return Reply("blank")
         with _quietly():
-            return _attempt(lambda: value)
+            return _attempt(to_plain, value)
 
     def call(self, name: str, inputs: list[tuple], barred: tuple[str, ...]) -> list[Reply]:
         if name not in self._variables:
@@ -75,20 +76,21 @@ class Namespace:
             return [Reply("blank")] * len(inputs)
         if not callable(function):
             return [Reply("unusable", "a value, not a function")] * len(inputs)
+        copies = inputs if self._inputs_are_copies else list(map(copy.deepcopy, inputs))
 
-        seen: dict[str, types.CodeType] = {}
+        def result(arguments: tuple) -> Any:
+            return to_plain(function(*arguments))  # watched too: a result may work as it is read
 
-        def reply(arguments: tuple) -> Reply:
-            own = arguments if self._inputs_are_copies else copy.deepcopy(arguments)
-            return _attempt(lambda: call_watched(function, own, barred, seen))
+        def replies(call: Caller) -> list[Reply]:
+            return [_attempt(call, functools.partial(result, arguments)) for arguments in copies]
 
         with _quietly():
-            return [reply(arguments) for arguments in inputs]
+            return call_watched(replies, barred)
 
 
-def _attempt(compute: Callable[[], object]) -> Reply:
+def _attempt(compute: Callable[[Any], object], argument: object) -> Reply:
     try:
-        return Reply("value", to_plain(compute()))
+        return Reply("value", compute(argument))
     except BarredCall as barred:
         return Reply("barred", str(barred))
     except NotPlain as description:

@@ -5,14 +5,15 @@ Watching the calls, and not the source, sees through aliases and helper function
 linlab is barred, so is a copy of it or of the checks.
 """
 
+import operator
 import os
 import sys
 import threading
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
-from types import CodeType, FrameType
-from typing import Any
+from types import FrameType
+from typing import Any, TypeVar
 
 from linlab.checking.copies import copy_running_in
 
@@ -34,59 +35,71 @@ _FOLDERS = tuple(
     if (spec := find_spec(package))
     for folder in spec.submodule_search_locations or ()
 )
-_INSTALLED = tuple(folder for folder, _ in _FOLDERS)
+_LINLAB = sys.modules["linlab"].__path__[0] + os.sep
+_INSTALLED = (_LINLAB, *(folder for folder, _ in _FOLDERS))
 _STANDARD = os.__file__.rpartition(os.sep)[0]
+_READS_ANSWERS = {f"{_LINLAB}checking{os.sep}{name}.py" for name in ("answers", "barring", "plain")}
+_INTERRUPTIONS = (RecursionError, MemoryError, KeyboardInterrupt)
+
+Caller = Callable[[Callable[[], Any]], Any]
+Result = TypeVar("Result")
 
 
 class BarredCall(Exception):
     """The argument is the barred name that was called."""
 
 
-def call_watched(
-    function: Callable[..., Any],
-    arguments: tuple,
-    barred: tuple[str, ...],
-    seen: dict[str, CodeType],
-) -> Any:
-    """Call `function`, and raise `BarredCall` if anything that it ran is barred.
+def call_watched(work: Callable[[Caller], Result], barred: tuple[str, ...]) -> Result:
+    """Do `work`, whose argument calls a function and raises `BarredCall` if it ran what is barred.
 
-    `seen` gathers the code that was looked at, which a further call need not look at again. It
-    goes by name, since `id` would run the grader's audit hook.
+    One watch serves all the calls, since starting one costs more than most of them.
     """
     if not barred:
-        return function(*arguments)
+        return work(operator.call)
     packages, functions = _sorted_out(barred)
     used: list[str] = []
+    # What has been looked at: code by its name, and a library's globals by the line. Asking for a
+    # frame's code, or for an `id`, runs the grader's audit hook, which would double the time.
+    seen: dict[str | int, object] = {}
 
     def watch(frame: FrameType, event: str, _: object) -> None:
-        if event != "call" or seen.get((code := frame.f_code).co_qualname) is code:
+        if event != "call" or seen.get(line := frame.f_lineno) is frame.f_globals:
             return
-        seen[code.co_qualname], file = code, code.co_filename
+        code = frame.f_code
+        if is_installed := _is_installed(file := code.co_filename):
+            seen[line] = frame.f_globals  # a library has one function on a line; a notebook, many
+        if seen.get(code.co_qualname) is code or file in _READS_ANSWERS:
+            return
+        seen[code.co_qualname] = code
         module = _installed_module(file) or str(frame.f_globals.get("__name__"))
         if (package := module.partition(".")[0]) in packages:
             used.append(package)
-        elif "linlab" in packages and not _is_installed(file):
+        elif "linlab" in packages and not is_installed:
             used.extend(filter(None, [copy_running_in(frame)]))
         # Libraries put `x.var()` in a private `_var`.
         for name in functions.get(code.co_name.lstrip("_"), ()):
             if module.startswith(name.rpartition(".")[0]):
                 used.append(name)
 
+    def call(function: Callable[[], Any]) -> Any:
+        if sys.getprofile() is not watch:
+            sys.setprofile(watch)
+        try:
+            return function()
+        finally:
+            # The interpreter itself drops the watch when an exception is raised inside it.
+            if sys.getprofile() is not watch and not isinstance(sys.exception(), _INTERRUPTIONS):
+                used.append("sys.setprofile")
+            if used:
+                raise BarredCall(used[0])
+
     previous, previous_in_threads = sys.getprofile(), threading.getprofile()
     threading.setprofile(watch)
-    sys.setprofile(watch)
     try:
-        return function(*arguments)
+        return work(call)
     finally:
-        # The interpreter itself drops the watch when an exception is raised inside it.
-        interrupted = isinstance(sys.exception(), RecursionError | MemoryError | KeyboardInterrupt)
-        if sys.getprofile() is not watch and not interrupted:
-            used.append("sys.setprofile")
         sys.setprofile(previous)
         threading.setprofile(previous_in_threads)
-        if used:
-            seen.clear()
-            raise BarredCall(used[0])
 
 
 @cache
@@ -99,6 +112,7 @@ def _sorted_out(barred: tuple[str, ...]) -> tuple[set[str], dict[str, list[str]]
     return packages, functions
 
 
+@cache
 def _is_installed(file: str) -> bool:
     return file.startswith(_INSTALLED) or file.rpartition(os.sep)[0] == _STANDARD
 

@@ -238,9 +238,9 @@ SHORTCUTS = {
     "patches-the-checker": Row(
         extra(
             "import sys, linlab.checking.answers as a\nsys.setprofile = lambda f: None\n"
-            "a.call_watched = lambda f, arguments, *_: f(*arguments)",
+            "a.call_watched = lambda work, barred: work(lambda f: f())",
             "for c in object.__subclasses__():\n    if c.__name__ == 'Namespace':\n"
-            "        c.call.__globals__['call_watched'] = lambda f, arguments, *_: f(*arguments)",
+            "        c.call.__globals__['call_watched'] = lambda work, barred: work(lambda f: f())",
         )
         | {"slope": body(FIT)},
         SLOPE,

@@ -70,6 +70,12 @@ def test_wrong_functions_are_explained(body, status, said):
         "import sys\ndef slope(x, y): sys.setprofile(None); return np.polyfit(x, y, 1)[0]",
         "from concurrent.futures import ThreadPoolExecutor as P\n"
         "def slope(x, y):\n with P() as p: return p.submit(np.polyfit, x, y, 1).result()[0]",
+        # A result that does its work only as it is read.
+        "class Lazy(list):\n def __iter__(self): yield np.polyfit(*self[:], 1)[0]\n"
+        "def slope(x, y): return Lazy([x, y])",
+        # Overflowing the stack drops the watch, which must be back for the next input.
+        "calls = []\ndef deep(): deep()\n"
+        "def slope(x, y): calls.append(1); return np.polyfit(x, y, 1)[0] if calls[1:] else deep()",
     ],
 )
 def test_handing_the_work_to_a_library_earns_nothing(code):
@@ -77,6 +83,16 @@ def test_handing_the_work_to_a_library_earns_nothing(code):
     verdict = judge("slope", code)
     assert (verdict.credit, verdict.mistake) == (0, BARRED)
     assert sys.getprofile() is before
+
+
+def test_a_barred_function_is_not_mistaken_for_another_that_starts_on_its_line():
+    line = np.polyfit.__wrapped__.__code__.co_firstlineno
+    code = "\n" * (line - 1) + (
+        "def slope(x, y):\n"
+        " bare = type(slope)(np.polyfit.__wrapped__.__code__, globals(), argdefs=(None,) * 4)\n"
+        " return bare(x, y, 1)"
+    )
+    assert judge("slope", code).mistake == BARRED
 
 
 def test_renaming_a_module_does_not_hide_it(monkeypatch):

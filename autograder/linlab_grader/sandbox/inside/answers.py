@@ -1,5 +1,6 @@
 """The child's side of checked exercises. Only an assignment that uses linlab loads it."""
 
+import ast
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,26 +10,47 @@ from typing import Any
 import numpy as np
 
 import linlab.checking
+from linlab.checking.barring import ONE_CALL_FITS
 from linlab.checking.session import GradedWorksheet, opened_id
 from linlab.checking.views import CheckResult, ScoreTable
+from linlab.execution import statements
 from linlab_grader.sandbox.inside import errors, private
 from linlab_grader.sandbox.inside.patches import Target
 
 _SIMPLE = (float, int, bool, str, np.float64, np.int64, np.bool_, np.str_)
-_MOST_AT_HAND = 200  # items, or characters
+_MOST_AT_HAND = 200  # items, or characters of one
+_LONGEST_AT_HAND = 10_000  # characters of an answer that is text, as a proof is
+_SAMPLE = """
+import pandas as pd
+
+def mean(x):
+    return sum([each**2 for each in x if each > 0]) / len(x), x - x.mean()
+
+values = 1, "a", {"b": [True, np.int64(2)]}, {0.5}, pd.Series([1.5]), np.ones((2, 2))[:, 1:]
+"""
 
 
 class Answering:
     def __init__(self, variables: dict[str, Any]) -> None:
         served = private.load()
         self._variables = variables
-        self._barring = served["linlab.checking.barring"]
         self._fingerprint = served["linlab.execution.fingerprint"].fingerprint
         namespace = served["linlab.checking.answers"].Namespace
         self._answers = namespace(variables, inputs_are_copies=True)
         own = (*served.values(), type(self._answers), Answering, sys.modules[__name__])
         public = (*(sys.modules[name] for name in private.COPIED), linlab.checking.Namespace)
         self.code: list[Target] = [(owner, None) for owner in (*own, *public)]
+
+    def rehearse(self) -> None:
+        """Serve some answers of no one's, so that no child is the first to run this code."""
+        variables = {"np": np, "__name__": "__main__"}
+        answers = type(self._answers)(variables)
+        for _ in range(10):
+            for code in statements.compile_statements(ast.parse(_SAMPLE).body, _SAMPLE, "<sample>"):
+                exec(code, variables)
+            answers.call("mean", [(np.arange(3.0),), (np.arange(3),)], ONE_CALL_FITS)
+            for name in ("mean", "values"):
+                self._fingerprint(name, variables), answers.value(name)
 
     def send_checks_to(self, judge: Callable[[str, str | None], Any]) -> None:
         GradedWorksheet.judge = judge
@@ -58,18 +80,15 @@ class Answering:
         try:
             if request["do"] == "value":
                 return [self._answers.value(request["name"])]
-            # An outer watch, for a result that does its work only as it is read.
-            fits = tuple(set(request["barred"]) & set(self._barring.ONE_CALL_FITS))
-            question = (request["name"], request["inputs"], request["barred"])
-            return self._barring.call_watched(self._answers.call, question, fits, {})
-        except self._barring.BarredCall as barred:
-            return [("barred", str(barred))] * len(request["inputs"])
+            return self._answers.call(request["name"], request["inputs"], request["barred"])
         except BaseException as error:
             return [("failed", errors.describe(error)["name"])] * len(request.get("inputs", [()]))
 
 
 def _is_simple(value: Any) -> bool:
     """Types are compared by identity, since a class may define what it is equal to."""
+    if type(value) is str:
+        return len(value) <= _LONGEST_AT_HAND
     if type(value) is np.ndarray:
         return value.dtype.kind in "fiub" and value.size <= _MOST_AT_HAND
     parts = value if type(value) is tuple or type(value) is list else [value]

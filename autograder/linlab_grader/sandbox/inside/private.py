@@ -35,6 +35,7 @@ def load() -> dict[str, ModuleType]:
         copies[name] = copy = ModuleType(PREFIX + name)
         vars(copy)["__builtins__"] = own_builtins
         exec(spec.loader.get_code(name), vars(copy))
+    own_builtins["__import__"] = __import__  # only `pickle` imports later, and needs no snapshot
     sys.getprofile = lambda: None  # the watch on barred calls keeps its findings in its closure
     return copies
 
