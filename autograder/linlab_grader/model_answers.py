@@ -16,10 +16,15 @@ WAYS_ROUND = (
 
 
 def grade_model_answers(
-    sandbox: Grader, assignment: Assignment, student: str
+    sandbox: Grader, assignment: Assignment, student: str, every_plot: bool = True
 ) -> dict[str, NotebookResult]:
+    """Without `every_plot`, given plots count as saved in the notebook, as a student's are."""
+    saved = {} if every_plot else {"saved_pictures": [""]}
+
     def grade(name: str, files: Mapping[str, bytes]) -> NotebookResult:
-        return grade_with(sandbox, assignment, name, answered(assignment, name, student), files)
+        notebook = answered(assignment, name, student)
+        notebook["cells"] = [cell | saved for cell in notebook["cells"]]
+        return grade_with(sandbox, assignment, name, notebook, files)
 
     return in_turn(assignment, assignment.editable_files(), grade)
 
@@ -30,7 +35,8 @@ def try_solutions(sandbox: Grader, assignment: Assignment) -> list[str]:
     Raises if that is the grader's doing, or for something that it lacks or forbids.
     """
     notices = []
-    for name, run in grade_model_answers(sandbox, assignment, "simulated").items():
+    runs = grade_model_answers(sandbox, assignment, "simulated", every_plot=False)
+    for name, run in runs.items():
         failed = [
             item.id
             for item in assignment.items

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
@@ -29,9 +29,9 @@ def use_one_thread_each() -> None:
         os.environ.setdefault(variable, "1")
 
 
-def collect_seldom() -> None:
+def collect_seldom(objects: int = 500_000) -> None:
     """What imports make is kept, and most of what a task makes is freed without the collector."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(objects)
     atexit.register(gc.freeze)  # or Python would search all of it once more, as it ends
 
 
@@ -89,7 +89,8 @@ def _until_broken(
 def _workers(function: Callable[[Any], Any], size: int) -> Iterator[ProcessPoolExecutor]:
     context: Any = multiprocessing.get_context(START_METHOD)
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(size, context, _start, (function,)) as workers:
+    started = context.Value("i") if sys.platform == "linux" and size == cores() else None
+    with ProcessPoolExecutor(size, context, _start, (function, started)) as workers:
         try:
             yield workers
         except BaseException:
@@ -98,13 +99,25 @@ def _workers(function: Callable[[Any], Any], size: int) -> Iterator[ProcessPoolE
             raise
 
 
-def _start(function: Callable[[Any], Any]) -> None:
+def _start(function: Callable[[Any], Any], started: Any) -> None:
+    """`started` counts the workers, if there is one for every core."""
     global _function
     _function = function
+    if started is not None:
+        _keep_to_a_core(started)
     gc.freeze()  # or the collector would copy every page shared with the parent
-    collect_seldom()
+    collect_seldom(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process
     threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _keep_to_a_core(started: Any) -> None:
+    """A worker and its child take turns. Left to the scheduler, two pairs often share one core."""
+    if sys.platform == "linux":
+        with started.get_lock(), suppress(OSError):
+            allowed = sorted(os.sched_getaffinity(0))
+            os.sched_setaffinity(0, [allowed[started.value % len(allowed)]])
+            started.value += 1
 
 
 def _end_with_parent() -> None:

@@ -54,7 +54,7 @@ def imported_modules(assignment: Assignment) -> list[str]:
     for package, listed in _IMPORT.findall(text):
         names = [part.split()[0] for part in listed.split(",") if part.strip()]
         found += [package, *(f"{package}.{name}" for name in names)] if package else names
-    if _DRAWS.search(text):
+    if _DRAWS.search(text) and not assignment.has_checks:  # a given plot is seldom drawn
         found.append("matplotlib.pyplot")
     own = {name.partition("/")[0].removesuffix(".py") for name in assignment.files}
     skipped = own.union(_NEVER_PRELOADED)

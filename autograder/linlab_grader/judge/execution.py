@@ -63,7 +63,9 @@ def execute(
         request_for = partial(_watched, request_for, reliance(steps), watch)
     # One way, so that the student's random numbers say nothing of the checks' inputs.
     child_seed = hashlib.sha256(f"child {seed}".encode()).hexdigest()
-    with Session(sandbox, working_files(assignment, files), child_seed) as session:
+    modules = (files[path].decode(errors="replace") for path in files if path.endswith(".py"))
+    code = "\n".join([*(step.source for step in steps if not step.spare), *modules])
+    with Session(sandbox, working_files(assignment, files), child_seed, code) as session:
         kernel = SandboxKernel(
             session, sandbox, ids, request_for, notebook_is_newer, intended.written_modules
         )

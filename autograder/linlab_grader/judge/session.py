@@ -26,9 +26,15 @@ class _Step:
 
 
 class Session:
-    """`on_check` answers a cell's own call of `sheet.check`, given the id and the exercise."""
+    """`on_check` answers a cell's own call of `sheet.check`, given the id and the exercise.
 
-    def __init__(self, sandbox: Sandbox, files: Mapping[str, bytes], seed: str) -> None:
+    `code` is all that may be run, from which the sandbox guesses the libraries to have loaded.
+    """
+
+    def __init__(
+        self, sandbox: Sandbox, files: Mapping[str, bytes], seed: str, code: str | None = None
+    ) -> None:
+        self._code = code
         self._sandbox, self._limits, self._files, self._seed = sandbox, sandbox.limits, files, seed
         self._child: Child | None = None
         self._history: list[_Step] = []
@@ -148,7 +154,7 @@ class Session:
 
     def _send(self, request: Message, seconds: float, useful: bool) -> Message:
         if self._child is None:
-            self._child = self._sandbox.child(self._files)
+            self._child = self._sandbox.child(self._files, self._code)
             folder = str(self._child.working)
             request = request | {"seed": self._seed, "folder": folder, "data": self.data}
         child, before, self.latest = self._child, self._child.seconds, {}
@@ -158,7 +164,7 @@ class Session:
             self._wasted += max(child.seconds - before, self._limits.cell_seconds / 100)
             self._discard_child()
             if stopped.cause == "ended":
-                self._sandbox.check_alive()
+                self._sandbox.check_alive(self._code)
             raise
         if useful:
             self._useful += child.seconds - before

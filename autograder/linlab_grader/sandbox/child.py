@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 
 from linlab_grader.limits import MB, Limits
-from linlab_grader.sandbox import wire
+from linlab_grader.sandbox import progress, wire
 from linlab_grader.sandbox.errors import SandboxError, Stopped
 from linlab_grader.sandbox.folders import Layout
 from linlab_grader.sandbox.meter import Meter
@@ -43,6 +43,7 @@ class Child:
         self._key = secrets.token_bytes(32)
         self._requests = 0
         self._received = bytearray()
+        self._meter: Meter | None = None  # once it has started
         connection.settimeout(TICK)
 
     def start(self, files: Mapping[str, bytes], layout: Layout) -> None:
@@ -73,6 +74,8 @@ class Child:
 
     def close(self) -> None:
         self._connection.close()
+        if self._meter is not None:
+            self._meter.close()
         self._release()
 
     def ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
@@ -81,24 +84,22 @@ class Child:
         payload = pickle.dumps(request | {"number": self._requests})
         request_tag = wire.tag(payload, self._key)
         unsent = memoryview(wire.request_frame(payload))
-        allowed, statement = self.seconds + seconds, 0
+        allowed = self.seconds + seconds
         looked = time.monotonic()
         ticks_left = PATIENCE * seconds / TICK
         while True:
             try:
                 unsent = self._exchange(unsent)
-                while (reply := self._take_reply(request_tag)) is not None:
-                    if reply.keys() != {"statement"}:
-                        self._measure(float("inf"))
-                        return reply
-                    if type(reply["statement"]) is int:
-                        statement = max(statement, reply["statement"])
+                if (reply := self._take_reply(request_tag)) is not None:
+                    self._measure(float("inf"))
+                    return reply
                 if time.monotonic() - looked >= TICK:
                     # One tick at most, however long it was: the grader itself may have been paused.
                     ticks_left -= 1
                     self._measure(allowed if ticks_left > 0 else -1, TICK)
                     looked = time.monotonic()
             except Stopped as stopped:
+                statement = progress.statement_reached(self.folder, self._requests)
                 raise Stopped(stopped.cause, statement) from None
 
     def _exchange(self, unsent: memoryview) -> memoryview:
@@ -115,6 +116,7 @@ class Child:
         return unsent
 
     def _measure(self, allowed: float, waited: float = 0.0) -> None:
+        assert self._meter is not None
         used, passed = self._meter.sample(waited)
         self.seconds += used
         if passed or self.seconds > allowed:

@@ -4,8 +4,11 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from linlab_grader.sandbox import progress
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,13 @@ def usage(folder: Path, most_entries: int) -> tuple[int, int]:
         except OSError:
             return most_entries + 1, size  # made unreadable, or too deep to name
     return entries, size
+
+
+def remove_working(folder: Path) -> None:
+    """A working folder, and the file that goes with it."""
+    remove(folder)
+    with suppress(OSError):
+        progress.file_of(folder).unlink()
 
 
 def remove(folder: Path) -> None:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from linlab_grader.limits import MB, Limits
-from linlab_grader.sandbox import folders, selftest
+from linlab_grader.sandbox import folders, on_demand, selftest
 from linlab_grader.sandbox.child import START_SECONDS, Child
 from linlab_grader.sandbox.errors import SandboxError, Stopped
 
@@ -26,6 +26,7 @@ WAYS_OUT = (
     "Grade on Linux 5.13 or later with Landlock enabled and libseccomp installed (WSL 2 or a "
     "virtual machine will do), or, if you trust every submission, use `linlab grade --no-sandbox`."
 )
+SOCKETS = ("socket", "second")  # of the parent, and of the one that has loaded more
 LONGEST_SOCKET_FOLDER = 70  # the whole path of a Unix socket must fit in 108 bytes
 
 
@@ -95,16 +96,17 @@ class Sandbox:
         if breaches:
             raise _refusal(f"in the self-test it could {', '.join(breaches)}")
 
-    def child(self, files: Mapping[str, bytes]) -> Child:
-        """A new child, with these files in its working folder."""
-        child = self._fork() if self._forks else self._spawn()
+    def child(self, files: Mapping[str, bytes], code: str | None = "") -> Child:
+        """A new child, with these files in its working folder, made ready for this code."""
+        needs_more = on_demand.are_needed(on_demand.modules(self._preload), code)
+        child = self._fork(SOCKETS[needs_more]) if self._forks else self._spawn(needs_more)
         child.start(files, self._layout)
         return child
 
-    def check_alive(self) -> None:
+    def check_alive(self, code: str | None = "") -> None:
         """Raise if the parent has died, which kills its children through no fault of theirs."""
         if self._forks:
-            self.child({}).close()
+            self.child({}, code).close()
 
     def check_space(self) -> None:
         """Raise if a child's complaint of a full disk is true, and so no fault of its own."""
@@ -112,21 +114,21 @@ class Sandbox:
             raise SandboxError(f"The disk that holds {self.root.parent} is full.")
 
     def _start_parent(self, landlock_abi: int | None) -> "subprocess.Popen[bytes]":
-        with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind(str(self.root / "socket"))
-            listener.listen(socket.SOMAXCONN)  # requests queue here until the parent is warm
+        with socket.socket(socket.AF_UNIX) as first, socket.socket(socket.AF_UNIX) as second:
+            for listener, name in zip((first, second), SOCKETS, strict=True):
+                listener.bind(str(self.root / name))
+                listener.listen(socket.SOMAXCONN)  # requests queue here until the parent is warm
+            listeners = [first.fileno(), second.fileno()]
             with (self.root / "log").open("wb") as log:
                 setup = {
-                    "listener": listener.fileno(),
+                    "listeners": listeners,
                     "grader": os.getpid(),
                     "hidden": list(map(str, self.hidden)),
                     "readable": list(map(str, self._readable)),
                     "confined": self.confined,
                     "landlock_abi": landlock_abi,
                 }
-                parent = self._python(
-                    "parent", setup, self.root, stderr=log, pass_fds=[listener.fileno()]
-                )
+                parent = self._python("parent", setup, self.root, stderr=log, pass_fds=listeners)
         assert parent.stdin is not None
         parent.stdin.close()
         return parent
@@ -145,24 +147,27 @@ class Sandbox:
             **options,
         )
         assert process.stdin is not None
-        setup = setup | {
+        setup = {
             "root": str(self.root),
             "limits": asdict(self.limits),
             "preload": self._preload,
             "attributes": self._attributes,
-        }
+        } | setup
         process.stdin.write(json.dumps(setup).encode() + b"\n")
         return process
 
-    def _fork(self) -> Child:
+    def _fork(self, name: str) -> Child:
         lease = socket.socket(socket.AF_UNIX)
         try:
-            lease.connect(str(self.root / "socket"))
+            lease.connect(str(self.root / name))
             message, (descriptor,), _, _ = socket.recv_fds(lease, 4096, 1)
             about = json.loads(message)
         except (OSError, ValueError) as error:
             lease.close()
             raise SandboxError(f"The sandbox stopped: {self._last_words()}.") from error
+        if sys.platform == "linux":
+            with suppress(OSError):  # it runs while this process waits, so they can share a core
+                os.sched_setaffinity(about["pid"], os.sched_getaffinity(0))
         connection = socket.socket(fileno=descriptor)
         return Child(connection, about["pid"], Path(about["folder"]), self.limits, lease.close)
 
@@ -171,18 +176,20 @@ class Sandbox:
             return (self.root / "log").read_text("utf-8", "replace").splitlines()[-1].rstrip(".")
         return "its parent process was killed"
 
-    def _spawn(self) -> Child:
+    def _spawn(self, needs_more: bool) -> Child:
         """A new Python for each child, where there is no fork. It is never confined."""
         folder = Path(tempfile.mkdtemp(dir=self.root, prefix="work-"))
         token = secrets.token_hex()
         with socket.create_server(("127.0.0.1", 0)) as listener:
-            setup = {"port": listener.getsockname()[1], "token": token}
+            setup: dict[str, Any] = {"port": listener.getsockname()[1], "token": token}
+            if needs_more:
+                setup["preload"] = self._preload + on_demand.modules(self._preload)
             process = self._python("unconfined_child", setup, folder, stderr=subprocess.DEVNULL)
 
             def release() -> None:
                 with process:
                     process.kill()
-                folders.remove(folder)
+                folders.remove_working(folder)
 
             try:
                 listener.settimeout(START_SECONDS)

@@ -2,6 +2,7 @@
 
 # ruff: noqa: PTH116, PTH208  (this runs after every cell, and pathlib would triple its cost)
 
+import io
 import os
 import sys
 from contextlib import suppress
@@ -23,8 +24,13 @@ class Meter:
     def __init__(self, pid: int, folder: Path, limits: Limits) -> None:
         self._process, self._folder, self._limits = psutil.Process(pid), folder, limits
         self._proc = f"/proc/{pid}"
+        self._stat = io.FileIO(f"{self._proc}/stat") if LINUX else None
         self._cpu, self._memory, _ = self._read()
         self._entries, self._bytes = folders.usage(folder, sys.maxsize)
+
+    def close(self) -> None:
+        if self._stat is not None:
+            self._stat.close()
 
     def sample(self, waited: float = 0.0) -> tuple[float, Cause | None]:
         """The seconds used since the last sample, and the limit that is passed, if one is.
@@ -42,17 +48,17 @@ class Meter:
 
     def _read(self) -> tuple[float, int, int]:
         """CPU seconds, bytes of memory and threads."""
-        if not LINUX:
+        if self._stat is None:
             process = self._process
             return sum(process.cpu_times()[:2]), process.memory_info().rss, process.num_threads()
-        fields = _stat(self._proc)  # a tenth of psutil's cost, which is paid at every cell
+        fields = _fields(self._stat)  # a tenth of psutil's cost, which is paid at every cell
         cpu = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
         return cpu, int(fields[20]), int(fields[17])
 
     def _asleep(self) -> bool:
         for thread in os.listdir(f"{self._proc}/task"):
-            with suppress(OSError):
-                if _stat(f"{self._proc}/task/{thread}")[0] in (b"R", b"D"):
+            with suppress(OSError), io.FileIO(f"{self._proc}/task/{thread}/stat") as stat:
+                if _fields(stat)[0] in (b"R", b"D"):
                     return False
         return True
 
@@ -64,10 +70,12 @@ class Meter:
             return "memory"
         most = self._entries + int(limits.files)
         entries, size = folders.usage(self._folder, most)
-        opened = os.listdir(f"{self._proc}/fd") if LINUX else []
+        # Since Linux 6.2 the folder's size is the number of open files, and is quicker to learn.
+        has_files = LINUX and (thorough or os.stat(f"{self._proc}/fd").st_size != ALWAYS_OPEN)
+        opened = os.listdir(f"{self._proc}/fd") if has_files else []
         if entries > most or len(opened) > limits.files + ALWAYS_OPEN:
             return "files"
-        deleted = self._deleted_bytes(opened, thorough) if LINUX else 0
+        deleted = self._deleted_bytes(opened, thorough) if has_files else 0
         return "disk" if size + deleted - self._bytes > limits.disk_mb * MB else None
 
     def _deleted_bytes(self, opened: list[str], thorough: bool) -> float:
@@ -85,10 +93,6 @@ class Meter:
         return sum(sizes.values())
 
 
-def _stat(folder: str) -> list[bytes]:
-    """The fields of a task's /proc stat file that follow its name."""
-    descriptor = os.open(f"{folder}/stat", os.O_RDONLY)
-    try:
-        return os.read(descriptor, 2048).rpartition(b")")[2].split()
-    finally:
-        os.close(descriptor)
+def _fields(stat: io.FileIO) -> list[bytes]:
+    """Those of a task's /proc stat file that follow its name."""
+    return os.pread(stat.fileno(), 2048, 0).rpartition(b")")[2].split()

@@ -2,6 +2,8 @@
 
 It never reads a request, so no solution, check or submission is ever in its memory. A child
 lives as long as the connection that asked for it, and the parent as long as the grader.
+At the first connection to its second socket it forks a second parent, which loads what
+`on_demand` names and serves that socket.
 """
 
 import ctypes
@@ -19,10 +21,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from types import FrameType
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from linlab_grader.limits import MB, Limits
-from linlab_grader.sandbox import folders
+from linlab_grader.sandbox import folders, on_demand, progress
 
 if TYPE_CHECKING:
     from linlab_grader.sandbox.confinement import Confinement
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 # Room above these limits, so that the cell that passes one is the one that is stopped.
 SPARE_MEMORY, SPARE_FILES = 256 * MB, 20
 CHILD_SOCKET = 3
+REAP_SECONDS = 0.05  # between looks at children that are dying
 PR_SET_PDEATHSIG = 1
 MADV_COLLAPSE, HUGE_PAGE = 25, 2**21
 
@@ -39,9 +42,12 @@ _prctl, _madvise = ctypes.CDLL(None).prctl, ctypes.CDLL(None).madvise
 class Parent:
     def __init__(self, setup: dict[str, Any]) -> None:
         self.root, self.limits = Path(setup["root"]), Limits(**setup["limits"])
-        self.listener = socket.socket(fileno=setup["listener"])
-        self.selector = selectors.DefaultSelector()
+        self.listener, self.second = (socket.socket(fileno=each) for each in setup["listeners"])
+        self.on_demand = on_demand.modules(setup["preload"])
+        self.second_parent: int | None = None
+        self.selector = selectors.PollSelector()  # which a fork does not share, as it does epoll
         self.folders: dict[int, Path] = {}  # of every child not yet reaped
+        self.killed: list[int] = []
         self.confinement: Confinement | None = None
         self.readable: tuple[str, ...] | None = None
         if setup["confined"]:
@@ -59,42 +65,82 @@ class Parent:
         self.server = Server(
             self.limits, setup["preload"], setup["attributes"], partial(_stay_forkable, setup)
         )
-        gc.freeze()  # or each child's first collection would copy every page of the heap
-        _use_huge_pages()
+        self.selector.register(self.second, selectors.EVENT_READ)
 
     def serve(self) -> NoReturn:
+        gc.freeze()  # or each child's first collection would copy every page of the heap
+        _use_huge_pages()
         self.selector.register(self.listener, selectors.EVENT_READ)
+        spare = self._start_child()  # so that no judge waits while one is forked and confined
         while True:
-            for key, _ in self.selector.select():
+            for key, _ in self.selector.select(REAP_SECONDS if self.killed else None):
                 if key.fileobj is self.listener:
-                    self._start_child(self.listener.accept()[0])
+                    self._lend(*spare, self.listener.accept()[0])
+                    spare = self._start_child()
+                elif key.fileobj is self.second:
+                    self._start_second_parent(spare[1])
                 else:  # whoever asked for this child has finished, or died
                     self.selector.unregister(key.fileobj)
                     key.data[1].close()
-                    self._end_child(key.data[0])
+                    os.kill(key.data[0], signal.SIGKILL)
+                    self.killed.append(key.data[0])
+            self.killed = [pid for pid in self.killed if not self._reap(pid, os.WNOHANG)]
 
     def close(self) -> None:
+        if self.second_parent is not None:
+            os.kill(self.second_parent, signal.SIGTERM)
+            os.waitpid(self.second_parent, 0)
         for pid in list(self.folders):
-            self._end_child(pid)
+            os.kill(pid, signal.SIGKILL)
+            self._reap(pid, 0)
 
-    def _start_child(self, lease: socket.socket) -> None:
+    def _start_second_parent(self, spare: socket.socket) -> None:
+        self.selector.unregister(self.second)
+        # Or it might be told to end while it still takes the first parent's children for its own.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        first, pid = os.getpid(), os.fork()
+        if pid:
+            self.second_parent = pid
+        else:
+            self.folders, self.killed = {}, []
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        if pid:
+            self.second.close()
+            return
+        _prctl(PR_SET_PDEATHSIG, signal.SIGKILL.value)
+        if os.getppid() != first:
+            os._exit(1)
+        for key in list(self.selector.get_map().values()):
+            cast(socket.socket, self.selector.unregister(key.fileobj).fileobj).close()
+        spare.close()
+        self.listener = self.second
+        self.server.load_more(self.on_demand)
+        self.serve()
+
+    def _start_child(self) -> tuple[int, socket.socket]:
         folder = Path(tempfile.mkdtemp(dir=self.root, prefix="work-"))
         ours, theirs = socket.socketpair()
         parent = os.getpid()
         if (pid := os.fork()) == 0:
             self._become_child(theirs, folder, parent)
         self.folders[pid] = folder
-        self.selector.register(lease, selectors.EVENT_READ, (pid, lease))
-        with ours, theirs, suppress(OSError):
-            about = json.dumps({"pid": pid, "folder": str(folder)}).encode()
-            socket.send_fds(lease, [about], [ours.fileno()])
+        theirs.close()
+        return pid, ours
 
-    def _end_child(self, pid: int) -> None:
-        # A child is reaped only here, so its pid cannot pass to another process before.
-        os.kill(pid, signal.SIGKILL)
-        folder = self.folders.pop(pid)
+    def _lend(self, pid: int, connection: socket.socket, lease: socket.socket) -> None:
+        self.selector.register(lease, selectors.EVENT_READ, (pid, lease))
+        with connection, suppress(OSError):
+            about = json.dumps({"pid": pid, "folder": str(self.folders[pid])}).encode()
+            socket.send_fds(lease, [about], [connection.fileno()])
+
+    def _reap(self, pid: int, options: int) -> bool:
+        """A child is reaped only here, so its pid cannot pass to another process before."""
+        if os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT | options) is None:
+            return False
+        folder = self.folders.pop(pid)  # first, since `close` may interrupt this
         os.waitpid(pid, 0)
-        folders.remove(folder)
+        folders.remove_working(folder)
+        return True
 
     def _become_child(self, connection: socket.socket, folder: Path, parent: int) -> NoReturn:
         leave = os._exit
@@ -102,7 +148,8 @@ class Parent:
             signal.setitimer(signal.ITIMER_REAL, 0)
             for number in (signal.SIGALRM, signal.SIGTERM):
                 signal.signal(number, signal.SIG_DFL)
-            os.setsid()
+            os.setpgid(0, 0)  # a session of its own would get its own share of the scheduler
+            reached = progress.open_for_child(folder)
             if self.confinement is not None:
                 self.confinement.files.hide_secrets()
             os.dup2(connection.fileno(), CHILD_SOCKET)
@@ -117,7 +164,7 @@ class Parent:
             connection.sendall(traceback.format_exc().encode())
         else:
             if os.getppid() == parent:
-                self.server.serve(connection, self.readable)
+                self.server.serve(connection, reached, self.readable)
         finally:
             leave(1)
 
@@ -166,7 +213,7 @@ def _close_inherited() -> None:
 
 def main() -> NoReturn:
     setup = json.loads(sys.argv[1] if sys.argv[1:] else sys.stdin.read())
-    parent = None
+    parent, first = None, os.getpid()
 
     def leave(last_words: str) -> NoReturn:
         # Not by an exception, which whatever a signal interrupts could swallow.
@@ -174,7 +221,8 @@ def main() -> NoReturn:
         try:
             if parent is not None:
                 parent.close()
-            if os.getppid() != setup["grader"]:  # or the grader does it, having read the log
+            # Or the grader does it, having read the log.
+            if os.getpid() == first and os.getppid() != setup["grader"]:
                 folders.remove(Path(setup["root"]))
             os.write(2, last_words.encode(errors="replace"))
         finally:

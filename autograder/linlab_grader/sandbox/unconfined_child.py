@@ -5,8 +5,10 @@ import os
 import socket
 import sys
 import threading
+from pathlib import Path
 
 from linlab_grader.limits import Limits
+from linlab_grader.sandbox import progress
 from linlab_grader.sandbox.inside.server import Server
 
 
@@ -22,7 +24,7 @@ def main() -> None:
     with socket.create_connection(("127.0.0.1", setup["port"])) as connection:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         connection.sendall(f"{setup['token']} {os.getpid()}\n".encode())
-        server.serve(connection, readable=None)
+        server.serve(connection, progress.open_for_child(Path.cwd()), readable=None)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,10 @@ class NoKeyboard(RuntimeError):
     pass
 
 
+class _Shell(InteractiveShell):
+    execution_count = 1  # not a trait, which is slow to set for every cell
+
+
 def make_shell(
     report: Callable[[str, str], None],
     write_error: Callable[[str], object],
@@ -36,9 +40,7 @@ def make_shell(
     `write_error` gets an error that a magic has caught, even if `sys.stderr` has been redirected.
     """
     config = Config({"HistoryManager": {"enabled": False}})
-    shell: Any = InteractiveShell.instance(
-        config=config, display_pub_class=publisher, colors="nocolor"
-    )
+    shell: Any = _Shell.instance(config=config, display_pub_class=publisher, colors="nocolor")
 
     def skip(line: str = "", cell: str = "", **_: object) -> None:
         report("install" if _INSTALLS.match(cell or line) else "shell", "")

@@ -13,6 +13,7 @@ from linlab.execution.names import LONGEST, Names, names_in
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _ONLY_A_CHECK = re.compile(r"""\s*sheet\.check\(\s*["'](\w+)["']\s*\)\s*""")
 _ONLY_THE_SCORE = re.compile(r"\s*sheet\.score\(\)\s*")
+_ONLY_A_STATEMENT = re.compile(r"""\s*sheet\.show\(["']\w+["']\)\s*""")
 _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _MAY_BE_A_STUB = re.compile(r"\.\.\.|\bpass\b|NotImplementedError")
 
@@ -56,12 +57,14 @@ def checked_in(source: str) -> str | None:
 
 
 def mark_checks(steps: list[Step]) -> None:
-    """Spare the kernel the cells that only check, unless some cell counts on their history."""
+    """Spare the kernel the cells that only check or show, unless a cell counts on their history."""
     run = [step for step in steps if not step.spare]
     if not any(history.is_used_in(step.source) for step in run):
         for step in run:
             step.checks = step.checks or checked_in(step.source)
             step.scores = bool(_ONLY_THE_SCORE.fullmatch(step.source))
+            if _ONLY_A_STATEMENT.fullmatch(step.source):
+                step.source = ""
 
 
 def skip_stubs(steps: list[Step]) -> None:

@@ -31,10 +31,16 @@ def undoer(own: Iterable[Target], libraries: Iterable[Target]) -> Undo:
     first_library = len(watched)
     watched += [entry(owner, chosen) for owner, chosen in libraries]
     verified: dict[int, object] = {}  # the version at which each was last found intact
+    # Nearly always one look shows that none has changed. Those added later are not in it.
+    first_modules, all_versions = len(watched), version_reader(each[0] for each in watched)
+    all_verified: object = None
 
     def undo(rightly: Container[str] = (), modules: Iterable[ModuleType] = ()) -> list[str]:
-        undone = []
-        for at, (owner, label, look_up, names, originals, version) in numbered(watched):
+        nonlocal all_verified
+        undone, latest = [], all_versions()
+        start = first_modules if latest == all_verified else 0
+        doubtful = numbered(watched[start:], start)
+        for at, (owner, label, look_up, names, originals, version) in doubtful:
             if (now := version()) == verified.get(at):
                 continue
             if every(pairwise(same, pairwise(look_up, names, missing), originals)):
@@ -50,6 +56,7 @@ def undoer(own: Iterable[Target], libraries: Iterable[Target]) -> Undo:
                 undone.append(f"{label}.{name}")
             members = as_tuple(pairwise(look_up, names, missing))
             watched[at] = owner, label, look_up, names, members, version
+        all_verified = latest
         for module in modules:
             if every(module is not other[0] for other in watched):
                 watched.append(entry(module, None))
@@ -91,7 +98,7 @@ def _entry(owner: Any, chosen: Iterable[str] | None) -> tuple:
     names = tuple(chosen or (name for name, value in now.items() if _is_code(name, value)))
     label = owner.__name__.removeprefix("served.")
     originals = tuple(now.get(name, _ABSENT) for name in names)
-    return owner, label, now.get, names, originals, version_reader(owner)
+    return owner, label, now.get, names, originals, version_reader([owner])
 
 
 def _is_code(name: str, value: object) -> bool:

@@ -226,6 +226,8 @@ class Runner:
 
     def _show(self, value: object) -> dict[str, str] | None:
         """Draw the open figures, and return the forms of the cell's value."""
+        if value is None and not figures.open_figures():
+            return None
         result = None
         with suppress(BaseException), warnings.catch_warnings(action="ignore"):
             if type(value) in (int, float):  # a test's partial credit, which no formatter may alter

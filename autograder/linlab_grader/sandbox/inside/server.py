@@ -37,11 +37,22 @@ class Server:
     ) -> None:
         self.runner = Runner(limits, uses_linlab="linlab" in preload)
         warm.warm_up(preload, on_import)
-        figures.keep_backend()
+        if self.runner.answering:
+            self.runner.answering.rehearse()
         seeds.install()
         # Found now, since in a child the search would copy every page that holds a module's name.
         self.runner.own_modules = [name for name in sys.modules if name.startswith("linlab_grader")]
         self.encode = json.JSONEncoder(separators=(",", ":"), default=lambda _: None).encode
+        self._preload, self._attributes = preload, attributes
+        self._guard_what_is_loaded()
+
+    def load_more(self, modules: Sequence[str]) -> None:
+        warm.warm_up(modules, lambda module: None)
+        self._guard_what_is_loaded()
+
+    def _guard_what_is_loaded(self) -> None:
+        figures.keep_backend()
+        preload, attributes = self._preload, self._attributes
         own = (Server, Runner, History, sys.modules[__name__], running, wire, errors, statements)
         loaded = [sys.modules[name] for name in TESTS_RELY_ON if name in sys.modules]
         imported = [sys.modules[name] for name in preload if attributes and name in sys.modules]
@@ -58,7 +69,9 @@ class Server:
             ],
         )
 
-    def serve(self, connection: socket.socket, readable: Sequence[str] | None) -> None:
+    def serve(
+        self, connection: socket.socket, progress: memoryview, readable: Sequence[str] | None
+    ) -> None:
         """Until the judge leaves. `readable` is None if this process is not confined."""
         receive, send = connection.recv, connection.sendall
         load, undo, runner, outputs = (
@@ -74,6 +87,9 @@ class Server:
         def reply(message: Message) -> None:
             send(wire.reply_frame(self.encode(message).encode(), request_tag, key))
 
+        def reach(statement: int) -> None:
+            progress[1] = statement
+
         def serve_until_resumed() -> Any:
             """Returns what the judge has to tell the check that a cell is paused in."""
             nonlocal request_tag
@@ -81,6 +97,7 @@ class Server:
                 payload = wire.read_request(receive)
                 runner.report_patches(undo())
                 request, request_tag = load(payload), wire.tag(payload, key)
+                progress[1], progress[0] = 0, request["number"]
                 if "seed" in request:
                     runner.settle_in(request, readable)
                 match request["do"]:
@@ -89,7 +106,7 @@ class Server:
                     case "probe":
                         answer: Message = {"breaches": selftest.probe(*request["targets"])}
                     case "cell":
-                        answer = runner.run_cell(request, lambda at: reply({"statement": at}), undo)
+                        answer = runner.run_cell(request, reach, undo)
                     case _:
                         answer = runner.answer(request)
                 runner.report_patches(undo())

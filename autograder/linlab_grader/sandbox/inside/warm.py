@@ -9,15 +9,15 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-_LINLAB_PACKAGES = ("linlab.stats", "linlab.plots", "linlab.datasets", "linlab.demos")
+_LINLAB_PACKAGES = ("linlab.stats", "linlab.datasets", "linlab.demos")
 _LINLAB_NEEDS = (
-    *("runpy", "encodings.utf_8_sig", "statistics"),
-    *("scipy.linalg", "scipy.special", "scipy.stats"),
+    *("runpy", "encodings.utf_8_sig", "statistics", "scipy.linalg", "scipy.special"),
+    *("linlab.stats", "linlab.plots", "linlab.datasets"),
 )
 # What a notebook reaches without importing it, and the module that leads there.
 _ALSO = {"numpy.random": "numpy", "numpy.testing": "numpy", "pandas.testing": "pandas"}
 
-# Each runs if its module has been loaded.
+# Each runs if its modules have been loaded.
 _REHEARSALS = {
     "platform": "import platform; platform.platform()",  # which starts a process, the first time
     "numpy": """
@@ -34,20 +34,32 @@ import matplotlib.pyplot as plt
 ax = plt.subplots()[1]
 ax.plot([1, 2], label="$10^2$"), ax.scatter([1], [2]), ax.hist([1, 2]), ax.legend(), plt.show()
 """,
-    "linlab.plots": """
+    "linlab.plots matplotlib.pyplot": """
 import linlab
-linlab.plots.scatter(table.x, table.y), plt.show(), display(linlab.lm("y ~ x + g", table))
+linlab.plots.scatter(table.x, table.y), plt.show(), linlab.plots.qq
+""",
+    "scipy.stats": """
+from scipy import stats
+for _ in range(10):
+    stats.t.ppf(0.9, 3), stats.t.sf(1, 3), stats.f.sf(1, 2, 3), stats.chi2.sf(1, 2)
 """,
     # Python adapts a function's bytecode over its first calls, which would copy its page.
     "linlab.stats": """
-import pickle
-from scipy import stats
+import pickle, linlab
+display(linlab.lm("y ~ x + g", table))
 for _ in range(10):
     x, y = pickle.loads(pickle.dumps(table))["x"].to_numpy(), table["y"]
     fit = linlab.lm("y ~ x + g", table[table["x"] >= 0])
     fit.coef["x"], fit.predict(table.head()), linlab.ols(x, y).coef, (y - y.mean()).sum()
-    stats.t.ppf(0.9, 3), stats.t.sf(1, 3), stats.f.sf(1, 2, 3), np.corrcoef(x, y), x.std(ddof=1)
+    np.corrcoef(x, y), x.std(ddof=1)
     np.linalg.lstsq(np.column_stack([x, x**2]), y), np.linalg.inv(np.eye(2)), np.sum(x)
+    larger = linlab.lm("y ~ x + I(x^2) + C(g, 'b')", table)
+    larger.anova().loc["x", "p"], larger.confint().loc["x"], linlab.compare(fit, larger)
+    larger.predict({"x": [1.0], "g": ["a"]}, "prediction").iloc[0], larger.cooks.idxmax()
+    linlab.glm("y ~ x + offset(np.log(x + 1))", table, "poisson").predict(table).sum()
+    linlab.cross_validate("y ~ x", table, "ridge", penalties=[1], folds=2), linlab.vif(fit)
+    linlab.lasso(x, y, 0.1), linlab.correlation(x, y), linlab.anova_oneway(y, table["g"])
+    table.groupby("g")["y"].mean(), table.drop(columns="g").corr(), table.loc[y > 2, "x"].std()
 """,
 }
 
@@ -65,8 +77,8 @@ def warm_up(modules: Sequence[str], on_import: Callable[[str], None]) -> None:
                 import_module(extra)
         gc.freeze()  # so that the collection below looks only at what the rehearsals leave
         variables: dict[str, Any] = {}
-        for name, rehearsal in _REHEARSALS.items():
-            if name in sys.modules:
+        for names, rehearsal in _REHEARSALS.items():
+            if all(name in sys.modules for name in names.split()):
                 with suppress(Exception):
                     exec(rehearsal, variables)
         variables.clear()
@@ -78,10 +90,9 @@ def warm_up(modules: Sequence[str], on_import: Callable[[str], None]) -> None:
 
 
 def _parts(name: str) -> Iterator[str]:
-    """linlab imports each of its parts only on first use."""
-    yield name
-    if name == "linlab":
-        yield from (*_LINLAB_NEEDS, "matplotlib.pyplot")
-        for package in map(import_module, _LINLAB_PACKAGES):
-            found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    """The module, and what goes with it. linlab imports each of its parts only on first use."""
+    for part in (name, *_LINLAB_NEEDS) if name == "linlab" else (name,):
+        yield part
+        if part in _LINLAB_PACKAGES:
+            found = pkgutil.walk_packages(import_module(part).__path__, f"{part}.")
             yield from (module.name for module in found)
