@@ -24,7 +24,11 @@ def update_sheets(
             "DELETE FROM linlab_sheet WHERE assignment = ? AND digest = ?",
             [(assignment, digest) for digest in gone],
         )
-        db.executemany(
-            "REPLACE INTO linlab_sheet VALUES (?, ?, ?, ?)",
-            [(assignment, digest, *sheet) for digest, sheet in new.items()],
-        )
+        save_sheets(db, assignment, new)
+
+
+def save_sheets(db: sqlite3.Connection, assignment: str, new: Mapping[str, StoredSheet]) -> None:
+    db.executemany(
+        "REPLACE INTO linlab_sheet VALUES (?, ?, ?, ?)",
+        [(assignment, digest, *sheet) for digest, sheet in new.items()],
+    )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from linlab_grader.assignment import Assignment
+from linlab_grader.cells import Notebook
 from linlab_grader.digests import digest
 from linlab_grader.gradebook.record import Record
 from linlab_grader.gradebook.sheets import StoredSheet, load_sheets, update_sheets
@@ -34,16 +35,13 @@ def find_copying(
     reader, readings = SheetReader(assignment), dict[str, _Reading]()
 
     def wanted(source: object, reading: _Reading) -> str:
-        readings[key := digest([config_digest, source])] = reading
+        readings[key := _key(config_digest, source)] = reading
         return key
 
     graded = {s: r for s, r in records.items() if r.result.answers and not r.unreadable}
     graded = {student: graded[student] for student in sorted(set(team_leaders(graded).values()))}
     students = {
-        student: wanted(
-            [record.result.autograded_digest, record.files.digests],
-            partial(_read_submission, reader, record),
-        )
+        student: wanted(_source(record), partial(_read_submission, reader, record))
         for student, record in graded.items()
     }
     earlier = {
@@ -73,16 +71,34 @@ def find_copying(
     return Copying(tuple(copies), len(found), tuple(notices))
 
 
+def sheet_to_store(
+    reader: SheetReader, record: Record, notebooks: Mapping[str, Notebook]
+) -> dict[str, StoredSheet]:
+    """Of a submission that has just been graded, by the key under which the search finds it."""
+    sheet = reader.read(notebooks, _modules(reader.assignment, record.student))
+    return {_key(record.result.config_digest, _source(record)): sheet.to_stored()}
+
+
+def _key(config_digest: str, source: object) -> str:
+    return digest([config_digest, source])
+
+
+def _source(record: Record) -> object:
+    return [record.result.autograded_digest, record.files.digests]
+
+
 def _read_submission(reader: SheetReader, record: Record) -> Sheet:
     assignment, student = reader.assignment, record.student
     if autograded_digest(assignment, student) != record.result.autograded_digest:
         return reader.read({})  # stock nbgrader has written there, and linlab could not regrade it
     paths = autograded_paths(assignment, student)
+    notebooks = {name: read_autograded(path) for name, path in paths.items()}
+    return reader.read(notebooks, _modules(assignment, student))
+
+
+def _modules(assignment: Assignment, student: str) -> list[str]:
     beside = folder_entries(assignment.course.submitted(student, assignment.name))
-    modules = [
-        e.read().decode(errors="replace") for e in beside if e.file and e.name.endswith(".py")
-    ]
-    return reader.read({name: read_autograded(path) for name, path in paths.items()}, modules)
+    return [e.read().decode(errors="replace") for e in beside if e.file and e.name.endswith(".py")]
 
 
 def _stored_or_read(

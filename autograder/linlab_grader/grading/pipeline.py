@@ -15,6 +15,7 @@ from linlab_grader.course import CourseError
 from linlab_grader.digests import digest_of_dates
 from linlab_grader.gradebook import Gradebook, transaction
 from linlab_grader.gradebook.record import Record, delete_record, load_records, save_record
+from linlab_grader.gradebook.sheets import save_sheets
 from linlab_grader.gradebook.state import load_state, save_state
 from linlab_grader.graders import Grader, describe
 from linlab_grader.grading import identities
@@ -127,6 +128,7 @@ class Pipeline:
             with transaction(self.db):
                 for outcome in batch:
                     save_record(self.db, name, outcome.record)
+                    save_sheets(self.db, name, outcome.sheets)
                     if outcome.scores:
                         book.save_scores(outcome.record.student, outcome.scores)
 

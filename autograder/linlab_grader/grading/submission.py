@@ -1,8 +1,8 @@
 """Grades one submission, in a worker. It writes that student's folders, but not the gradebook."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from linlab.checking.login import LOGIN_FILE
 from linlab_grader import cells
@@ -13,9 +13,11 @@ from linlab_grader.digests import digest
 from linlab_grader.editions import edition_named_in
 from linlab_grader.gradebook.book import Scores
 from linlab_grader.gradebook.record import Files, Record, Result
+from linlab_grader.gradebook.sheets import StoredSheet
 from linlab_grader.graders import Grader, grade_with, in_turn
 from linlab_grader.grading import stored_files
 from linlab_grader.grading.answers import answer_digests
+from linlab_grader.grading.copying import sheet_to_store
 from linlab_grader.grading.plan import Job
 from linlab_grader.intake.contents import Contents
 from linlab_grader.intake.layouts import folder_entries
@@ -25,6 +27,7 @@ from linlab_grader.judge.markdown import disarm
 from linlab_grader.limits import IntakeLimits
 from linlab_grader.notebook_grading import NotebookResult
 from linlab_grader.notes import Note
+from linlab_grader.similarity.sheets import SheetReader
 from linlab_grader.writing import Writer
 
 _EXCHANGE_RECEIPT = "submission_secret.txt"  # which `nbgrader submit` adds
@@ -34,6 +37,7 @@ _EXCHANGE_RECEIPT = "submission_secret.txt"  # which `nbgrader submit` adds
 class Outcome:
     record: Record
     scores: Scores | None = None  # None if nothing could be read
+    sheets: Mapping[str, StoredSheet] = field(default_factory=dict)  # for the search for copying
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class SubmissionGrader:
     config_digest: str
     sandbox: Grader
     writer: Writer
+
+    @cached_property
+    def _reader(self) -> SheetReader:
+        return SheetReader(self.assignment)
 
     def __call__(self, job: Job) -> Outcome:
         try:
@@ -97,7 +105,8 @@ class SubmissionGrader:
             notes,
             {id: figure for run in runs.values() for id, figure in run.figures.items()},
         )
-        return Outcome(Record(old.submitter, files, result), scores)
+        record = Record(old.submitter, files, result)
+        return Outcome(record, scores, sheet_to_store(self._reader, record, executed))
 
     def _run(
         self, selection: Selection, student: str, name: str, beside: Mapping[str, bytes]

@@ -67,7 +67,7 @@ def _cell(stored: dict[str, Any]) -> Cell:
     kind = stored.get("cell_type")
     cell: Cell = {
         "cell_type": kind if kind in ("code", "raw") else "markdown",
-        "source": _encodable(re.sub(r"\r\n?", "\n", text)),
+        "source": _encodable(text.replace("\r\n", "\n").replace("\r", "\n")),
         "metadata": {},
     }
     for key, expected in (("id", str), ("execution_count", int), ("attachments", dict)):
@@ -100,12 +100,12 @@ def _cell(stored: dict[str, Any]) -> Cell:
 def _joined(text: object) -> str:
     """A notebook stores text whole, or as a list of lines."""
     lines = text if isinstance(text, list) else [text]
-    return "".join(line for line in lines if isinstance(line, str))
+    return "".join([line for line in lines if isinstance(line, str)])
 
 
 def _encodable(text: str) -> str:
     """JSON can spell half of a surrogate pair, which no file or database will take."""
-    return text.encode(errors="replace").decode()
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _diagnosis(content: bytes, error: Exception) -> str:

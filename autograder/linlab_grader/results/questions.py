@@ -61,6 +61,7 @@ def layout_of(outline: Outline) -> Layout:
     return layout
 
 
+@lru_cache(maxsize=16)
 def unmarked_ids(assignment: Assignment, name: str) -> set[str]:
     """The cells of this notebook whose pictures are on no marker's page, unless they are edited."""
     return {

@@ -64,9 +64,8 @@ def _inlined(statements: list[ast.stmt]) -> list[ast.stmt]:
     # For each variable, the places of the statements that set it, and of those that read it.
     stores, loads = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
     for place, statement in enumerate(statements):
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Name):
-                (loads if isinstance(node.ctx, ast.Load) else stores)[node.id].append(place)
+        for node in _names(statement):
+            (loads if isinstance(node.ctx, ast.Load) else stores)[node.id].append(place)
     substitute, readers, kept = _Substitute(), set(), []
     for place, statement in enumerate(statements):
         match substitute.visit(statement) if place in readers else statement:
@@ -78,6 +77,18 @@ def _inlined(statements: list[ast.stmt]) -> list[ast.stmt]:
             case _:
                 kept.append(statement)
     return kept
+
+
+def _names(statement: ast.stmt) -> Iterator[ast.Name]:
+    """In no order. `ast.walk` takes three times as long."""
+    pending: list[object] = [statement]
+    while pending:
+        if type(node := pending.pop()) is ast.Name:
+            yield node
+        elif type(node) is list:
+            pending += node
+        elif isinstance(node, ast.AST):
+            pending += vars(node).values()
 
 
 class _Substitute(ast.NodeTransformer):

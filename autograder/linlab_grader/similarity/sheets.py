@@ -63,8 +63,9 @@ class SheetReader:
         for module in modules:
             texts[MODULES].append(Text(module, is_code=True))
         kept = {answer: list(_shortened(own)) for answer, own in texts.items()}
+        places = {answer: self.answers.index(answer) * len(Channel) for answer in kept}
         features = {
-            (self.answers.index(answer) * len(Channel) + channel) << 32 | _hash(run)
+            (places[answer] + channel) << 32 | _hash(run)
             for answer, own in kept.items()
             for text in own
             for channel, run in _features(text)
@@ -105,20 +106,27 @@ class SheetReader:
             except (OSError, ValueError, KeyError, TypeError):
                 continue  # a lesson that is gone or damaged must not stop grading
 
+    @cached_property
+    def _given_texts(self) -> dict[str, dict[str, str]]:
+        """By notebook, and by the master's ids."""
+        texts = {}
+        for name, master in self.assignment.masters.items():
+            pairs = zip(master["cells"], self.assignment.blanks[name]["cells"], strict=True)
+            texts[name] = {cell["id"]: blank["source"].strip() for cell, blank in pairs}
+        return texts
+
     def _written(self, name: str, notebook: Notebook) -> Iterator[tuple[str, Cell]]:
         """An added cell goes with the answer just above it, or else with the next one."""
-        blank = self.assignment.blanks[name]["cells"]
-        master = self.assignment.masters[name]["cells"]
-        given = {m["id"]: b["source"].strip() for m, b in zip(master, blank, strict=True)}
+        given = self._given_texts[name]
         answer, follows_answer = None, False
         waiting: list[Cell] = []
         for cell in notebook["cells"]:
             is_added = cell.get("id") not in given and not cells.grade_id(cell)
             is_own = cell["source"].strip() not in ("", given.get(cell.get("id")))
-            if self._takes_answer(cell):
+            if takes_answer := self._takes_answer(cell):
                 answer = self._name(name, cells.grade_id(cell))
             if not is_added:
-                follows_answer = self._takes_answer(cell)
+                follows_answer = takes_answer
             if is_own and (is_added or (follows_answer and cells.is_answer(cell))):
                 waiting.append(cell)
             if follows_answer and answer in self.answers:
@@ -128,8 +136,8 @@ class SheetReader:
             yield from ((answer, each) for each in waiting)
 
     def _takes_answer(self, cell: Cell) -> bool:
-        is_id = self.assignment.is_id_cell(cell)
-        return (cells.is_answer(cell) or cells.is_task(cell)) and not is_id
+        is_asked = cells.is_answer(cell) or cells.is_task(cell)
+        return is_asked and not self.assignment.is_id_cell(cell)
 
     def _name(self, notebook: str, id: str | None) -> str:
         return str(id) if len(self.assignment.masters) == 1 else f"{notebook}.{id}"

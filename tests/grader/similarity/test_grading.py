@@ -1,13 +1,16 @@
 """What `linlab grade` and `linlab demo` say of copying, and where they must not say it."""
 
 import csv
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 from bs4 import BeautifulSoup
 
 from linlab.checking import student_data
 from linlab_grader.course import Course, CourseError
+from linlab_grader.gradebook.sheets import load_sheets
 from linlab_grader.grading.run import grade
 from linlab_grader.similarity.sheets import SheetReader
 from linlab_grader.simulation import demo
@@ -52,10 +55,29 @@ def test_a_copy_is_shown_to_the_instructor_alone_and_changes_no_score(course, mo
     assert len(pages) == 2
     assert not [word for word in ("Bob", "opying", "alike") for page in pages if word in page]
 
-    read, original = [], SheetReader.read
-    monkeypatch.setattr(SheetReader, "read", lambda *a: read.append(1) or original(*a))
+    log, original = course.root / "read", SheetReader.read
+
+    def logged(*arguments):
+        with log.open("a") as file:  # a worker may be the one that reads
+            file.write("sheet ")
+        return original(*arguments)
+
+    monkeypatch.setattr(SheetReader, "read", logged)
     hand_in(course, Bob_1=filled("Bob", why="My own words."))
-    assert (listed(course), len(read)) == ({}, 1)
+    assert (listed(course), log.read_text()) == ({}, "sheet ")
+
+
+def test_a_sheet_read_while_grading_is_the_one_that_the_stored_files_give(course):
+    work = {"ann/tp1.ipynb": filled("ann", why=ESSAY), "ann/own.py": b"def f(x):\n return x + 1"}
+    write_folder(course.root, {"in.zip": zipped(work | {"bob/tp1.ipynb": filled("")})})
+    found = []
+    for _ in range(2):
+        grade(course, NAME, course.root / "in.zip")
+        with closing(sqlite3.connect(course.gradebook)) as db, db:
+            found.append(load_sheets(db, NAME))
+            db.execute("DELETE FROM linlab_sheet")
+    assert found[0] == found[1]
+    assert any("return x + 1" in texts for texts, _ in found[0].values())
 
 
 def test_a_classmates_numbers_or_id_are_evidence(course):
