@@ -14,6 +14,7 @@ PREDICTORS = ("km", "stops", "hours", "pallets", "cartons", "tonnes", "notice")
 LSTSQ = ("numpy.linalg.lstsq", "scipy.linalg.lstsq")  # here a fit is only a step
 
 
+@lru_cache(maxsize=512)
 def waves(n, count):
     """Centred columns of length 1, at right angles to each other."""
     return np.sqrt(2 / n) * np.cos(
@@ -182,7 +183,7 @@ def criteria(rss, q, n):
 
 def entering(predictors, y, criterion="aic"):
     search = linlab.stepwise(linlab.ols(predictors, y), criterion, "forward")
-    return column_numbers(search.trace["term"].tolist()[1:])
+    return column_numbers(term for _, term, _ in search.steps[1:])
 
 
 def with_gains(rng, gains, n=14):
@@ -191,12 +192,13 @@ def with_gains(rng, gains, n=14):
     order = rng.permutation(len(gains))
     axes, _ = np.linalg.qr(np.column_stack([np.ones(n), predictors[:, order], rng.normal(size=n)]))
     rss = 900 * np.exp(-np.cumsum([0, *gains]) / n)
-    y = 30 + axes[:, 1:] @ np.sqrt(-np.diff(rss, append=0))
+    y = 30 + axes[:, 1:] @ np.sqrt(rss - [*rss[1:], 0])
     return predictors, y.round(2), order.tolist()
 
 
 def by_correlation(predictors, y):
-    return np.argsort(-np.abs(np.corrcoef(y, predictors.T)[0, 1:])).tolist()
+    centred = predictors - predictors.mean(axis=0)
+    return (-np.abs(y @ centred) / np.hypot.reduce(centred)).argsort().tolist()
 
 
 def close_search(rng):

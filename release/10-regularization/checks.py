@@ -11,15 +11,16 @@ from linlab.proofs.syllabus import RIDGE_ONE_VARIABLE
 LESSON = "10-regularization"
 
 SIGNS = np.array([-1.0, 1.0])
+UNITS = np.array([2, 30, 8])
 
 
 def table(rng, n=None, p=None):
     """Predictors in very different units, a response, and a ridge penalty."""
     n, p = n or rng.randint(8, 12), p or rng.randint(2, 4)
-    spread = rng.normal(size=(n, p)) + 0.5 * rng.normal(size=(n, 1))
-    predictors = ((spread + 5) * np.resize([2, 30, 8], p)).round(1)
-    slopes = rng.choice(SIGNS, p) * rng.uniform(2, 5, p)
-    return predictors, (40 + spread @ slopes + rng.normal(size=n)).round(1), rng.randint(2, 9) + 0.5
+    spread = rng.randn(n, p) + 0.5 * rng.randn(n, 1)
+    predictors = ((spread + 5) * UNITS.take(np.arange(p), mode="wrap")).round(1)
+    slopes = SIGNS[rng.randint(2, size=p)] * rng.uniform(2, 5, p)
+    return predictors, (40 + spread @ slopes + rng.randn(n)).round(1), rng.randint(2, 9) + 0.5
 
 
 def whole_numbers(predictors, y, *others):
@@ -42,7 +43,8 @@ def negative_intercept(rng):
 
 
 def scaled(new, by, ddof=0):
-    return (new - by.mean(axis=0)) / by.std(axis=0, ddof=ddof)
+    means = by.sum(axis=0) / len(by)
+    return (new - means) / np.sqrt(((by - means) ** 2).sum(axis=0) / (len(by) - ddof))
 
 
 def standardized_table(rng, n=None, p=None):
@@ -58,20 +60,23 @@ def twins(rng):
 def lasso_table(rng, penalty=None, n=10, p=3):
     while True:  # strong correlations would need many sweeps
         Z, y, _ = standardized_table(rng, n, p)
-        if 2 < np.linalg.cond(Z.T @ Z) < 6:
+        least, *_, largest = np.linalg.eigvalsh(Z.T @ Z)
+        if 2 * least < largest < 6 * least:
             share = rng.uniform(0.15, 0.5)
             return Z, y, penalty or round(float(share * first_knot(Z, y)), 2)
 
 
 def first_knot(predictors, y, standardize=True):
-    return linlab.lasso_path(predictors, y, standardize=standardize).penalties[0]
+    """Where `linlab.lasso_path` starts."""
+    columns = scaled(predictors, predictors) if standardize else predictors
+    return np.abs((y - y.sum() / len(y)) @ columns).max() / len(y)
 
 
 def led_by(rng, sign):
     """The middle one of three columns has the strongest correlation with y, of this sign."""
     while True:
         predictors, y, _ = table(rng, p=3)
-        links = sign * np.corrcoef(y, predictors.T)[0, 1:]
+        links = sign * scaled(y, y) @ scaled(predictors, predictors) / len(y)
         if links[1] > np.abs(links[[0, 2]]).max() + 0.05 and links.min() < -0.05:
             return predictors, y
 
@@ -85,9 +90,10 @@ def lasso(Z, y, penalty):
 
 
 def lasso_alone(b, penalty):
-    """The lasso's slope on one standardized column, for each least-squares slope in `b`."""
-    z = np.tile(SIGNS, 2)
-    return np.array([lasso(z, slope * z, penalty)[0] for slope in b])
+    """The lasso on uncorrelated standardized columns whose least-squares slopes are `b`."""
+    Z = np.sqrt(len(b)) * np.eye(len(b))
+    Z = np.concatenate([Z, -Z])
+    return lasso(Z, Z @ b, penalty)
 
 
 def one_sweep(Z, y, penalty):
@@ -100,7 +106,7 @@ def one_sweep(Z, y, penalty):
 def falling_slopes(rng):
     """The first sweep raises no slope and leaves one at 0, yet it is far from the end."""
     while True:
-        Z, _, _ = lasso_table(rng)
+        Z, _, _ = lasso_table(rng, 1.5)
         y = (40 - Z @ rng.permutation([4, 3, 0]) + rng.normal(size=len(Z))).round(1)
         first = one_sweep(Z, y, 1.5)
         if first.max() == 0 and np.abs(first - lasso(Z, y, 1.5)).max() > 0.05:

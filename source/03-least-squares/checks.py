@@ -13,8 +13,8 @@ LESSON = "03-least-squares"
 
 def cloud(rng, signs=(-1, 1), n=None):
     n = n or rng.randint(5, 12)
-    x = (rng.choice(150, n, replace=False) + 10) / 10
-    b1 = rng.choice(signs) * rng.uniform(1.3, 4)
+    x = (rng.permutation(150)[:n] + 10) / 10
+    b1 = signs[rng.randint(len(signs))] * rng.uniform(1.3, 4)
     return x, (rng.uniform(5, 20) + b1 * x + rng.normal(0, 2.5, n)).round(1)
 
 
@@ -24,7 +24,7 @@ def whole_numbers(rng):
 
 
 def exact_line(rng):
-    x = rng.choice(20, 5, replace=False).astype(float)
+    x = rng.permutation(20)[:5].astype(float)
     return x, rng.randint(1, 9) + rng.randint(2, 6) * x
 
 
@@ -60,8 +60,18 @@ CLOUD_EDGES = {
 }
 
 
+@lru_cache(maxsize=64)
+def fit_of(x, y):
+    return linlab.ols(np.array(x), np.array(y))
+
+
+def line(x, y):
+    """Several exercises and their mistakes fit the same points."""
+    return fit_of(tuple(x.tolist()), tuple(y.tolist()))
+
+
 def coef(x, y):
-    return linlab.ols(x, y).coef
+    return line(x, y).coef
 
 
 def mixed_divisors(x, y):
@@ -79,23 +89,23 @@ def with_zero(rng):
 
 
 def gaps(x, y, b0, b1):
-    return y - np.polyval([b1, b0], x)
+    return y - (b0 + b1 * x)
 
 
 def squared_length(vector):
-    return np.linalg.norm(vector) ** 2
+    return np.vdot(vector, vector)
 
 
 def with_corner(x, y, row, value):
     """The solution of the normal equations when one diagonal entry is wrong."""
-    X = linlab.ols(x, y).X
+    X = line(x, y).X
     matrix = X.T @ X
     matrix[row, row] = value
     return np.linalg.solve(matrix, X.T @ y)
 
 
 def summary(rng, signs=(-1, 1)):
-    rho = rng.choice(signs) * rng.uniform(0.2, 0.9)
+    rho = signs[rng.randint(len(signs))] * rng.uniform(0.2, 0.9)
     return round(float(rho), 2), round(rng.uniform(1.5, 4), 1), round(rng.uniform(5, 30), 1)
 
 
@@ -286,6 +296,7 @@ EXERCISES = [
         "slope",
         section="Slope and intercept",
         draw=cloud,
+        seeded_as="solve_normal_equations",
         expected=lambda x, y: coef(x, y)[1],
         edges=CLOUD_EDGES,
         hints=[
@@ -319,6 +330,7 @@ EXERCISES = [
         "intercept",
         section="Slope and intercept",
         draw=cloud,
+        seeded_as="solve_normal_equations",
         expected=lambda x, y: coef(x, y)[0],
         edges=CLOUD_EDGES,
         hints=["Which point does every least-squares line pass through?"],
@@ -402,7 +414,8 @@ EXERCISES = [
         points=2,
         section="The size of the errors",
         draw=cloud,
-        expected=lambda x, y: linlab.ols(x, y).sigma2,
+        seeded_as="solve_normal_equations",
+        expected=lambda x, y: line(x, y).sigma2,
         edges=CLOUD_EDGES
         | {"there are three points": lambda rng: tuple(v[:3] for v in cloud(rng))},
         hints=[
@@ -412,27 +425,27 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "divided by n",
-                lambda x, y: linlab.ols(x, y).rss / len(x),
+                lambda x, y: line(x, y).rss / len(x),
                 "You divided by n. Two parameters were estimated.",
             ),
             Mistake(
                 "divided by n − 1",
-                lambda x, y: linlab.ols(x, y).rss / (len(x) - 1),
+                lambda x, y: line(x, y).rss / (len(x) - 1),
                 "You divided by n − 1, which allows for a mean. A line has a slope as well.",
             ),
             Mistake(
                 "took the square root",
-                lambda x, y: linlab.ols(x, y).sigma,
+                lambda x, y: line(x, y).sigma,
                 r"That is $\hat\sigma$. The variance is its square.",
             ),
             Mistake(
                 "gave the RSS",
-                lambda x, y: linlab.ols(x, y).rss,
+                lambda x, y: line(x, y).rss,
                 "That is the RSS, which grows with every point. Share it out.",
             ),
             Mistake(
                 "dropped the brackets around n − 2",
-                lambda x, y: linlab.ols(x, y).rss / len(x) - 2,
+                lambda x, y: line(x, y).rss / len(x) - 2,
                 "Python divides before it subtracts. Put brackets around the divisor.",
             ),
             Mistake(

@@ -34,7 +34,7 @@ def five_levels(rng):
 
 def with_x(rng, count=None, least=3):
     labels, levels = five_levels(rng) if count == 5 else factor(rng, count, least)
-    return (rng.choice(150, len(labels), replace=False) + 10) / 10, labels, levels
+    return (rng.permutation(150)[: len(labels)] + 10) / 10, labels, levels
 
 
 def with_y(rng, count=None, least=3, gap=3):
@@ -54,7 +54,7 @@ def idle_factor(rng):
 
 
 def codes(labels, levels):
-    return np.array([levels.index(label) for label in labels])
+    return np.array([levels.index(label) for label in labels.tolist()])
 
 
 def every_indicator(labels, levels):
@@ -66,8 +66,8 @@ def indicators(labels, levels):
 
 
 def separate_lines(x, labels, levels):
-    table = {"y": np.arange(len(x)), "x": x, "level": codes(labels, levels)}
-    return np.asarray(linlab.lm("y ~ x * C(level)", table).X)
+    columns = indicators(labels, levels)
+    return np.column_stack([np.ones(len(x)), x, columns, x[:, None] * columns])
 
 
 def parallel_fits(x, y, labels, levels):

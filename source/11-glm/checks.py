@@ -81,7 +81,7 @@ def scored(rng):
         y = outcomes(rng, rng.randint(10, 15))
         scores = np.empty(len(y))
         ranking = np.argsort(y + rng.normal(0, 0.8, len(y)))
-        scores[ranking] = np.sort(2 * rng.choice(50, len(y), replace=False) + 1) / 100
+        scores[ranking] = np.sort(2 * rng.permutation(50)[: len(y)] + 1) / 100
         if 0.6 < auc(y, scores) < 1:
             return y, scores
 
@@ -167,7 +167,7 @@ def steep_counts(rng):
 def poisson(X, y, t):
     columns = {f"x{j}": X[:, j] for j in range(1, X.shape[1])}
     formula = f"y ~ {' + '.join(columns)} + offset(log_t)"
-    return np.asarray(linlab.glm(formula, columns | {"y": y, "log_t": np.log(t)}, "poisson").coef)
+    return linlab.glm(formula, columns | {"y": y, "log_t": np.log(t)}, "poisson").coef.to_numpy()
 
 
 def poisson_of_rates(X, y, t):

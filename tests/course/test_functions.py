@@ -5,12 +5,15 @@
 
 import os
 
+import pandas as pd
 import pytest
 
+import linlab
 from linlab.checking import Implement, Namespace, Status, load_checks
 from linlab.checking.compare import agrees
 from tests.course.versions import FOLDERS, versions
 
+SOURCE = FOLDERS[0].parent
 SEEDS = [f"seed {number}" for number in range(int(os.environ.get("LINLAB_SEEDS", "5")))]
 VERSIONS = {folder.name: versions(folder) for folder in FOLDERS}
 every_function = pytest.mark.parametrize(
@@ -71,3 +74,22 @@ def test_a_common_slip_gets_its_own_message(assignment, id, text, said):
         )
         assert verdict.credit < 1
         assert said in verdict.message
+
+
+def test_exercises_share_their_inputs_only_if_they_say_so():
+    exercises = load_checks(SOURCE / "03-least-squares").exercises
+    first = {
+        id: exercises[id].cases("seed")[0].arguments[0].tolist()
+        for id in ("solve_normal_equations", "slope", "rate_without_fee")
+    }
+    assert first["slope"] == first["solve_normal_equations"] != first["rate_without_fee"]
+
+
+def test_formulas_written_out_in_the_checks_agree_with_the_library():
+    knot = load_checks(SOURCE / "10-regularization").exercises["emptying_penalty"]
+    for _, (predictors, y), expected in knot.cases("seed"):
+        assert expected == pytest.approx(linlab.lasso_path(predictors, y).penalties[0], rel=1e-12)
+    design = load_checks(SOURCE / "09-factors").exercises["separate_lines_design"]
+    for _, (x, labels, levels), expected in design.cases("seed"):
+        table = {"y": range(len(x)), "x": x, "level": pd.Categorical(labels, levels)}
+        assert expected.tolist() == linlab.lm("y ~ x * level", table).X.to_numpy().tolist()

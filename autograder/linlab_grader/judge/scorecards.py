@@ -46,6 +46,10 @@ def open_card(
         # A fault of data.py is told by the check that meets it. What has no pickle, a child draws.
         with suppress(Exception):
             kernel.session.data[likely] = pickle.dumps(vars(data_of(likely)))
+        # In one go this is quicker than between cells, which push it out of the processor's cache.
+        for exercise in exercises.values():
+            with suppress(Exception):
+                exercise.prepare(data_of(likely), seed)
     kind = ExamCard if assignment.checks.sealed else WorksheetCard
     card = kind(exercises, SandboxAnswers(kernel), data_of, seed)
 

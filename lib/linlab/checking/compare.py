@@ -148,7 +148,7 @@ def _is_right(answer: Any, expected: Any, tolerance: Tolerance) -> bool:
 def _close(answer: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> bool:
     with np.errstate(all="ignore"):
         near = np.abs(answer - expected) <= tolerance.margin(expected)
-    if near.all():
+    if np.count_nonzero(near) == near.size:
         return True
     return not np.isfinite(expected).all() and np.array_equal(answer, expected, equal_nan=True)
 
@@ -346,8 +346,11 @@ def as_array(answer: Any, tolerance: Tolerance) -> np.ndarray:
 
 def _array_like(answer: Any, shape: tuple[int, ...], tolerance: Tolerance) -> np.ndarray:
     array = as_array(answer, tolerance)
-    if array.squeeze().shape != tuple(length for length in shape if length != 1):
+    if array.shape != shape and array.squeeze().shape != tuple(
+        length for length in shape if length != 1
+    ):
         found = f"has shape {array.shape}" if array.ndim else "is a single number"
         raise WrongForm(f"An array of shape {shape} is wanted, and this {found}.")
-    _require_finite(np.abs(array).max(initial=0), tolerance)
+    if tolerance.finite:
+        _require_finite(np.abs(array).max(initial=0), tolerance)
     return array.reshape(shape)

@@ -63,9 +63,12 @@ def _run(path: Path, _content: bytes) -> dict[str, Any]:
 
 def draw(folder: Path, rng: np.random.RandomState) -> Data:
     """One draw of the folder's data.py, which finds the files beside it as the notebook does."""
-    generate = read_module(folder / "data.py")["generate"]
+    return _drawn(folder, read_module(folder / "data.py"), rng)
+
+
+def _drawn(folder: Path, module: Mapping[str, Any], rng: np.random.RandomState) -> Data:
     with chdir(folder):
-        return Data(generate(rng))
+        return Data(module["generate"](rng))
 
 
 def _course_seed(folder: Path) -> list[str]:
@@ -85,10 +88,11 @@ def student_data(folder: Path, student: object) -> Data:
     path = folder / "data.py"
     if not path.exists():
         return Data({})
-    features: Features = read_module(path).get("FEATURES", {})
+    module = read_module(path)
+    features: Features = module.get("FEATURES", {})
     rng = seeded(*_course_seed(folder), normalise_id(student))
     for _ in range(MAX_DRAWS):
-        data = draw(folder, rng)
+        data = _drawn(folder, module, rng)
         lacking = next((name for name, holds in features.items() if not holds(data)), None)
         if lacking is None:
             return data

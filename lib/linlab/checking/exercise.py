@@ -53,6 +53,9 @@ class Exercise(ABC):
     def judge(self, answers: Answers, data: Data, seed: str) -> Verdict:
         """Ask for the student's answer and say what it is worth."""
 
+    def prepare(self, data: Data, seed: str) -> None:  # noqa: B027  (most kinds have no such work)
+        """Do early the part of `judge` that needs no answer, and whose result is kept."""
+
     @property
     def names(self) -> tuple[str, ...]:
         """The answers that its verdict depends on."""

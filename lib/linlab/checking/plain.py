@@ -34,6 +34,8 @@ def _convert(value: Any, depth: int, counter: Iterator[int]) -> Any:
         raise NotPlain(f"a collection nested more than {MAX_DEPTH} deep")
     if type(value) in (float, np.float64):  # the commonest, and the tests below are slow
         return float(value)
+    if type(value) in (tuple, list):
+        return [_convert(item, depth + 1, counter) for item in value]
     if value is None or value is ...:
         return None
     if isinstance(value, bool | np.bool_):

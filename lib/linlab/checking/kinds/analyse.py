@@ -53,6 +53,9 @@ class Analyse(Exercise):
         followed = self._followed(reply.data, expected, parts, answers, data)
         return followed if followed and followed.credit > direct.credit else direct
 
+    def prepare(self, data: Data, seed: str) -> None:
+        self.expected(data)
+
     def verify(self, data: Data) -> Iterator[str]:
         """The faults of the definition that show on this data."""
         if self.follows:

@@ -53,6 +53,7 @@ class Implement(Exercise):
     allowed: Sequence[str] = ()  # one-call fits that may be used here
     rtol: float = 1e-6
     atol: float = 1e-8  # 0 for a p-value, whose tiny values matter
+    seeded_as: str = ""  # the id of an exercise whose random numbers `draw` and `edges` get too
 
     kind = "implement"
 
@@ -88,9 +89,12 @@ class Implement(Exercise):
             return mistake.verdict(detail=self._example(smallest))
         return self._unexplained(smallest, ordinary)
 
+    def prepare(self, data: Data, seed: str) -> None:
+        self._latest_cases(seed)
+
     def cases(self, seed: str) -> list[Case]:
         """The seed's own inputs, and fixed ones that show every mistake. Edges come last."""
-        _RNG.seed(seed_from(seed, self.id))
+        _RNG.seed(seed_from(seed, self.seeded_as or self.id))
         cases = [*self._draw(_RNG), *self._fixed[0]]
         return sorted(cases, key=lambda case: bool(case.edge))
 
