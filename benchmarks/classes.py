@@ -22,6 +22,7 @@ PLAIN_EXAMPLE = Path(nbgrader.__file__).parent / "docs/source/user_guide/source/
 # graders the same to read.
 _RUN = 4
 _LOOP = "\nwhile True:\n    pass"
+_PLOT = "\nimport matplotlib.pyplot as plt\nplt.scatter([1, 2, 3], [2, 1, 4]);"
 
 
 def simulate(assignment: Assignment, size: int, is_written: bool = False) -> Students:
@@ -49,9 +50,18 @@ def simulate(assignment: Assignment, size: int, is_written: bool = False) -> Stu
 
 def looping(notebooks: dict[str, dict]) -> dict[str, dict]:
     """The same work, but that its last answer in code never ends."""
+    return _ending_with(_LOOP, notebooks)
+
+
+def plotting(notebooks: dict[str, dict]) -> dict[str, dict]:
+    """The same work, with a plot of the student's own."""
+    return _ending_with(_PLOT, notebooks)
+
+
+def _ending_with(code: str, notebooks: dict[str, dict]) -> dict[str, dict]:
     changed = copy.deepcopy(notebooks)
     answers = [cell for each in changed.values() for cell in each["cells"] if cells.is_answer(cell)]
-    [cell for cell in answers if cell["cell_type"] == "code"][-1]["source"] += _LOOP
+    [cell for cell in answers if cell["cell_type"] == "code"][-1]["source"] += code
     return changed
 
 

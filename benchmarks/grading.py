@@ -7,6 +7,7 @@ machine's speed drifts, so each run of linlab lies between two samples, and is c
 """
 
 import argparse
+import compileall
 import os
 import pickle
 import shutil
@@ -25,6 +26,8 @@ from statistics import median
 
 import psutil
 
+import linlab
+import linlab_grader
 from benchmarks import classes
 from benchmarks.classes import PLAIN_EXAMPLE, Class, Students, as_files
 from benchmarks.stock import BIN, QUIET, Peer, assert_same_scores, generate, stock, timed
@@ -160,6 +163,8 @@ def class_rows(setting: Setting, sample: int, rounds: int, with_variants: bool) 
         return
     cleared = {id: classes.cleared(notebooks) for id, notebooks in students.items()}
     row(f"{name}, outputs cleared", from_zip(cleared))
+    plotters = {id: classes.plotting(students[id]) for id in list(students)[::20]}
+    row(f"{name}, with {len(plotters)} who draw a plot", from_zip(students | plotters))
     row(f"{name}, by nbgrader's two commands", by_nbgrader)
     loopers = {id: classes.looping(students[id]) for id in list(students)[size // 4 :: size // 2]}
     lost = stock(peer.root, name, as_files(loopers)) - paces[-1].seconds_for(len(loopers))
@@ -232,6 +237,8 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder to keep the classes in, and to reuse")
     args = parser.parse_args()
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"  # nbgrader runs `alembic`
+    for package in (linlab, linlab_grader):  # as installing does, and has done for the peer
+        compileall.compile_dir(package.__path__[0], quiet=1)
     with tempfile.TemporaryDirectory() as temporary:
         (scratch := Path(args.keep or temporary).resolve()).mkdir(exist_ok=True)
         course = teaching_course(scratch)
